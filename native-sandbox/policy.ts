@@ -1,0 +1,51 @@
+import path from 'node:path'
+import { isGitControlPath } from './git-rules.ts'
+import { isInside } from './paths.ts'
+
+export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const
+export type SandboxMode = (typeof SANDBOX_MODES)[number]
+
+/** One widening of a policy. A path is absolute and covers what is beneath it. */
+export type Grant = { kind: 'network' } | { kind: 'path'; path: string; access: 'read' | 'write' }
+
+export interface PathRule {
+  /** A real path, which need not exist. */
+  path: string
+  access: 'none' | 'read' | 'write'
+  /** Completes "cannot be read (or written) because …". */
+  reason: string
+}
+
+export interface SandboxPolicy {
+  mode: SandboxMode
+  workspace: string
+  /** Parents before children. The deepest rule above a path decides, and the first rule is the root's. */
+  rules: readonly PathRule[]
+  network: boolean
+  tempDir: string
+  cacheDir: string
+}
+
+export function ruleFor(rules: readonly PathRule[], realPath: string): PathRule {
+  // The root's rule also stands for the other drives of Windows.
+  return rules.findLast((rule) => isInside(rule.path, realPath)) ?? rules[0]!
+}
+
+/** Why the policy refuses this access to a real path (see `realPath`), or nothing if it allows it. */
+export function denialOf(policy: SandboxPolicy, realPath: string, access: 'read' | 'write'): string | undefined {
+  if (policy.mode === 'danger-full-access') return undefined
+  const rule = ruleFor(policy.rules, realPath)
+  const refusal = `${realPath} cannot be ${access === 'read' ? 'read' : 'written'} because`
+  if (rule.access === 'none' || (access === 'write' && rule.access === 'read')) return `${refusal} ${rule.reason}`
+  if (access === 'write' && isGitControlPath(path.relative(rule.path, realPath))) {
+    return `${refusal} it controls what git runs`
+  }
+  return undefined
+}
+
+/** The paths that a recursive search of a folder must leave out. */
+export function hiddenUnder(policy: SandboxPolicy, realFolder: string): string[] {
+  return policy.rules
+    .filter((rule) => rule.access === 'none' && isInside(realFolder, rule.path))
+    .map((rule) => rule.path)
+}
