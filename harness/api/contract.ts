@@ -1,0 +1,40 @@
+import type * as z from 'zod/mini'
+import type { ErrorInfo } from '#core/errors'
+import type { Endpoint } from './define.ts'
+import { sessionEndpoints } from './endpoints/sessions.ts'
+import { workspaceEndpoints } from './endpoints/workspace.ts'
+
+/** Everything that a client can ask of a harness, over any transport. */
+export const contract = {
+  ...sessionEndpoints,
+  ...workspaceEndpoints,
+}
+
+type Contract = typeof contract
+type Names<Kind> = { [Name in keyof Contract]: Contract[Name]['kind'] extends Kind ? Name : never }[keyof Contract]
+
+export type MethodName = Names<'method'>
+export type FeedName = Names<'feed'>
+export type Input<Name extends keyof Contract> = z.input<Contract[Name]['input']>
+export type CheckedInput<Name extends keyof Contract> = z.output<Contract[Name]['input']>
+export type Output<Name extends keyof Contract> =
+  Contract[Name] extends Endpoint<'method' | 'feed', unknown, infer Value> ? Value : never
+
+export type Outcome = { value?: unknown; error?: ErrorInfo }
+
+/** The functions on the wire. */
+export interface HostFunctions {
+  call(name: string, input: unknown): Promise<Outcome>
+  subscribe(id: number, name: string, input: unknown): Promise<Outcome>
+  unsubscribe(id: number): void
+}
+
+export interface ClientFunctions {
+  push(id: number, value: unknown): void
+}
+
+/** A connection that carries JSON text both ways: a MessagePort, a WebSocket or a pipe. */
+export interface Channel {
+  send(text: string): void
+  onMessage(listener: (text: string) => void): void
+}

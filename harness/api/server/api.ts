@@ -1,0 +1,94 @@
+import { BridleError, describeError } from '#core/errors'
+import type { Context } from '#core/kernel/plugin'
+import { Registry } from '#core/kernel/registry'
+import { validate } from '#core/validate'
+import { createBirpc } from 'birpc'
+import {
+  contract,
+  type Channel,
+  type CheckedInput,
+  type ClientFunctions,
+  type FeedName,
+  type HostFunctions,
+  type MethodName,
+  type Outcome,
+  type Output,
+} from '../contract.ts'
+import type { Endpoint } from '../define.ts'
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    api: Api
+  }
+}
+
+type Stop = () => unknown
+type Handler = (input: never, push: (value: unknown) => void) => unknown
+
+async function outcomeOf(work: () => unknown): Promise<Outcome> {
+  try {
+    return { value: await work() }
+  } catch (error) {
+    return { error: describeError(error) }
+  }
+}
+
+/** Serves the contract. Plugins supply the handlers; hosts supply the channels. */
+export class Api {
+  readonly #handlers = new Registry<Handler>('API handler')
+
+  method<Name extends MethodName>(
+    ctx: Context,
+    name: Name,
+    handler: (input: CheckedInput<Name>) => Output<Name> | Promise<Output<Name>>,
+  ): void {
+    this.#handlers.add(ctx, name, handler)
+  }
+
+  /** `start` returns the function that stops the feed. */
+  feed<Name extends FeedName>(
+    ctx: Context,
+    name: Name,
+    start: (input: CheckedInput<Name>, push: (value: Output<Name>) => void) => Stop,
+  ): void {
+    this.#handlers.add(ctx, name, start)
+  }
+
+  /** Answers one client. Call the result when its channel closes. */
+  serve(channel: Channel): () => void {
+    const feeds = new Map<number, Stop>()
+    const unsubscribe = (id: number): void => {
+      feeds.get(id)?.()
+      feeds.delete(id)
+    }
+    const functions: HostFunctions = {
+      call: (name, input) => outcomeOf(() => this.#dispatch('method', name, input, () => {})),
+      subscribe: (id, name, input) =>
+        outcomeOf(() => {
+          if (client.$closed) return
+          unsubscribe(id)
+          feeds.set(id, this.#dispatch('feed', name, input, (value) => void client.push.asEvent(id, value)) as Stop)
+        }),
+      unsubscribe,
+    }
+    const client = createBirpc<ClientFunctions, HostFunctions>(functions, {
+      post: channel.send,
+      on: channel.onMessage,
+      serialize: JSON.stringify,
+      deserialize: JSON.parse,
+      // A frame that is not ours is dropped; it must not bring the host down.
+      onGeneralError: () => true,
+    })
+    return () => {
+      for (const id of feeds.keys()) unsubscribe(id)
+      client.$close()
+    }
+  }
+
+  #dispatch(kind: Endpoint['kind'], name: string, input: unknown, push: (value: unknown) => void): unknown {
+    const handler = this.#handlers.get(name)
+    const endpoint: Endpoint | undefined = handler && contract[name as keyof typeof contract]
+    if (!handler || endpoint?.kind !== kind) throw new BridleError('NO_ENDPOINT', `This host has no ${kind} "${name}".`)
+    return handler(validate(endpoint.input, input, 'BAD_INPUT', name) as never, push)
+  }
+}

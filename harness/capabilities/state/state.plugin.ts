@@ -1,0 +1,38 @@
+import path from 'node:path'
+import type { Database } from 'better-sqlite3'
+import { openDatabase } from '#capabilities/persistence/database'
+import { definePlugin } from '#core/kernel/plugin'
+import type { State } from './state.ts'
+
+const MIGRATIONS = ['CREATE TABLE state (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT']
+
+export default definePlugin({
+  inject: ['kernel'],
+  apply(ctx) {
+    const file = path.join(ctx.kernel.home, 'state.db')
+    let opened: Database | undefined
+    const database = (): Database => (opened ??= openDatabase(file, MIGRATIONS))
+    const state: State = {
+      get(key) {
+        const json = database().prepare<[string], string>('SELECT json FROM state WHERE key = ?').pluck().get(key)
+        return json === undefined ? undefined : (JSON.parse(json) as unknown)
+      },
+      set(key, value) {
+        const upsert = 'INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json'
+        if (value === undefined) database().prepare('DELETE FROM state WHERE key = ?').run(key)
+        else database().prepare(upsert).run(key, JSON.stringify(value))
+      },
+      entries: (prefix) =>
+        database()
+          .prepare<[string], { key: string; json: string }>(
+            'SELECT * FROM state WHERE instr(key, ?) = 1 ORDER BY rowid',
+          )
+          .all(prefix)
+          .map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown]),
+    }
+    ctx.effect(function* () {
+      yield () => opened?.close()
+      yield ctx.provide('state', state)
+    })
+  },
+})

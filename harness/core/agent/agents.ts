@@ -1,0 +1,113 @@
+import { realpathSync, statSync } from 'node:fs'
+import { BridleError } from '../errors.ts'
+import type { Kernel } from '../kernel/boot.ts'
+import { mountRows } from '../kernel/mount.ts'
+import type { Context } from '../kernel/plugin.ts'
+import { composeTree } from '../kernel/rows.ts'
+import { Scope } from '../kernel/scope.ts'
+import type { ModelRef } from '../llm/messages.ts'
+import type { Session } from '../session/session.ts'
+import { Agent } from './agent.ts'
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    agents: Agents
+  }
+}
+
+export interface NewAgent {
+  cwd: string
+  preset?: string
+  model?: ModelRef
+  parentId?: string
+}
+
+/** The folder's real path: sandboxes and session lists compare paths as text. */
+export function resolveFolder(folder: string): string {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(folder)
+  throw new BridleError('NO_FOLDER', `${folder} is not a folder.`)
+}
+
+/** The live agents of this process. */
+export class Agents {
+  readonly #ctx: Context
+  readonly #kernel: Kernel
+  readonly #defaultPreset: string
+  readonly #live = new Map<string, Agent>()
+  readonly #resuming = new Map<string, Promise<Agent>>()
+  readonly #presets = new Map<string, Promise<Scope>>()
+
+  constructor(ctx: Context, defaultPreset: string) {
+    this.#ctx = ctx
+    this.#kernel = ctx.kernel
+    this.#defaultPreset = defaultPreset
+  }
+
+  get(id: string): Agent | undefined {
+    return this.#live.get(id)
+  }
+
+  list(): Agent[] {
+    return [...this.#live.values()]
+  }
+
+  async create({ cwd, preset = this.#defaultPreset, model, parentId }: NewAgent): Promise<Agent> {
+    const { sessions, llm } = this.#ctx
+    const selected = model ?? llm.defaultModel()
+    llm.provider(selected.provider)
+    const fields = { cwd: resolveFolder(cwd), preset, parentId }
+    return this.#start(preset, () => {
+      const session = sessions.create(fields)
+      session.append('model/selected', { model: selected })
+      return session
+    })
+  }
+
+  /** The live agent of a stored session, started if need be. It does nothing until it is sent a message. */
+  async resume(id: string): Promise<Agent> {
+    const known = this.#resuming.get(id) ?? this.#live.get(id)
+    if (known) return known
+    const { sessions } = this.#ctx
+    const started = this.#start(sessions.header(id).preset, () => sessions.open(id))
+    this.#resuming.set(id, started)
+    return started.finally(() => this.#resuming.delete(id))
+  }
+
+  async disposeAll(): Promise<void> {
+    await Promise.allSettled(this.#resuming.values())
+    await Promise.all(this.list().map((agent) => agent.dispose()))
+  }
+
+  async #start(preset: string, openSession: () => Session): Promise<Agent> {
+    const scope = await Scope.open((await this.#presetScope(preset)).ctx)
+    let agent: Agent | undefined
+    try {
+      agent = new Agent(openSession(), scope, this.#ctx.loop)
+      const { id } = agent
+      this.#live.set(id, agent)
+      scope.ctx.effect(() => () => this.#live.delete(id))
+      await scope.serial('agent/created', agent)
+      return agent
+    } catch (error) {
+      await (agent ?? scope).dispose()
+      throw error
+    }
+  }
+
+  /** A preset's plugins start once, on first use, and its agents share them. */
+  #presetScope(name: string): Promise<Scope> {
+    const mount = async (): Promise<Scope> => {
+      const scope = await Scope.open(this.#ctx)
+      try {
+        await mountRows(scope.ctx, composeTree(this.#kernel, 'preset', name).rows, this.#kernel.catalog)
+        return scope
+      } catch (error) {
+        this.#presets.delete(name)
+        await scope.dispose()
+        throw error
+      }
+    }
+    if (!this.#presets.has(name)) this.#presets.set(name, mount())
+    return this.#presets.get(name)!
+  }
+}

@@ -1,0 +1,170 @@
+import { BridleError } from '../errors.ts'
+import type { Context } from '../kernel/plugin.ts'
+import { Registry } from '../kernel/registry.ts'
+import type { Scope } from '../kernel/scope.ts'
+import { CORE_EVENT_TYPES, type EventType, type SessionEvent, type SessionHeader } from './events.ts'
+import type { LiveChunk } from './live.ts'
+import { endTurn, openWork } from './open-work.ts'
+import { Session, type SessionLinks } from './session.ts'
+import type { SessionStore } from './store.ts'
+import { summary, type SessionSummary } from './summary.ts'
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    sessions: Sessions
+  }
+  interface Events {
+    /** Only global plugins hear the `session/` events. */
+    'session/event'(session: Session, event: SessionEvent): void
+    'session/live'(session: Session, chunk: LiveChunk): void
+    /** The session was made, or more of it was stored. */
+    'session/stored'(summary: SessionSummary): void
+  }
+}
+
+export type NewSession = Omit<SessionHeader, 'id' | 'createdAt'>
+
+function noSession(id: string): never {
+  throw new BridleError('NO_SESSION', `There is no session "${id}". See \`bridle sessions list\`.`)
+}
+
+/** Makes, opens and forks sessions, and knows which ones this process writes. */
+export class Sessions {
+  readonly #store: SessionStore
+  readonly #scope: Scope
+  readonly #links: SessionLinks
+  readonly #types = new Registry<{ ignorable: boolean }>('session event')
+  readonly #open = new Map<string, Session>()
+
+  constructor(store: SessionStore, scope: Scope) {
+    this.#store = store
+    this.#scope = scope
+    this.#links = {
+      isIgnorable: (type) => {
+        const known = this.#lookUp(type)
+        if (!known)
+          throw new BridleError('UNKNOWN_EVENT', `Announce the event type "${type}" with sessions.define first.`)
+        return known.ignorable
+      },
+      store: (session, events) => {
+        store.append(session.id, events, session.summary)
+        scope.emit('session/stored', session.summary)
+      },
+      announce: (session, event) => scope.emit('session/event', session, event),
+      announceLive: (session, chunk) => scope.emit('session/live', session, chunk),
+      release: (id) => {
+        this.#open.delete(id)
+        store.release(id)
+      },
+    }
+  }
+
+  /**
+   * Announces event types, from a global plugin. Mark them `ignorable` only if a session is still right without them:
+   * a session with any other unknown type refuses to open.
+   */
+  define(ctx: Context, types: EventType[], { ignorable = false } = {}): void {
+    for (const type of types) this.#types.add(ctx, type, { ignorable })
+  }
+
+  /** The session, if this process has it open. */
+  get(id: string): Session | undefined {
+    return this.#open.get(id)
+  }
+
+  header(id: string): SessionHeader {
+    return this.#store.header(id) ?? noSession(id)
+  }
+
+  /** The summary, after ending the turn of a writer that has died, so that `running` is true. */
+  summary(id: string): SessionSummary {
+    const held = this.get(id)
+    if (held) return held.summary
+    const stored = this.#store.summary(id) ?? noSession(id)
+    if (stored.status !== 'running') return stored
+    try {
+      return this.edit(id, (session) => session.summary)
+    } catch {
+      // Its writer is alive, or it cannot be opened here. Either way it can still be read.
+      return stored
+    }
+  }
+
+  /** The events from seq `from` on, whoever writes the session. */
+  read(id: string, from = 0): SessionEvent[] {
+    return this.get(id)?.events.slice(from) ?? this.#store.read(id, from)
+  }
+
+  create(fields: NewSession, events: SessionEvent[] = []): Session {
+    const header = { ...fields, id: crypto.randomUUID(), createdAt: Date.now() }
+    this.#checkTypes(events)
+    const folded = events.reduce(summary.apply, summary.init(header))
+    this.#store.create(header, events, folded)
+    const session = this.#adopt(header, events)
+    this.#scope.emit('session/stored', folded)
+    return session
+  }
+
+  /** Becomes the session's one writer, and closes what a crash left open. */
+  open(id: string): Session {
+    const header = this.header(id)
+    if (this.#open.has(id) || !this.#store.acquire(id)) {
+      throw new BridleError('SESSION_BUSY', 'This session is open in another Bridle. Close it there, or fork it.')
+    }
+    try {
+      const session = this.#adopt(header, this.#checkTypes(this.#store.read(id)))
+      endTurn(session, { outcome: 'interrupted' })
+      return session
+    } catch (error) {
+      this.#links.release(id)
+      throw error
+    }
+  }
+
+  /** Runs `change` on a session whether or not an agent has it open. */
+  edit<T>(id: string, change: (session: Session) => T): T {
+    const held = this.get(id)
+    const session = held ?? this.open(id)
+    try {
+      return change(session)
+    } finally {
+      if (!held) session.close()
+    }
+  }
+
+  /** A new session that starts with the first `length` events of another. No call may be open at that point. */
+  fork(id: string, length = Infinity, changes: Partial<NewSession> = {}): Session {
+    const header = this.header(id)
+    const events = this.read(id).slice(0, length)
+    if (events.reduce(openWork.apply, openWork.init(header)).calls.size > 0) {
+      throw new BridleError('NOT_A_BOUNDARY', 'A tool call is open at that point. Fork before its step, or after it.')
+    }
+    const session = this.create({ cwd: header.cwd, preset: header.preset, ...changes }, events)
+    endTurn(session, { outcome: 'forked' })
+    session.append('session/forked', { from: id })
+    return session
+  }
+
+  closeAll(): void {
+    for (const session of this.#open.values()) session.close()
+  }
+
+  #lookUp(type: EventType): { ignorable: boolean } | undefined {
+    return CORE_EVENT_TYPES.includes(type) ? { ignorable: false } : this.#types.get(type)
+  }
+
+  #checkTypes(events: SessionEvent[]): SessionEvent[] {
+    const unknown = events.find((event) => !event.ignorable && !this.#lookUp(event.type))
+    if (!unknown) return events
+    throw new BridleError(
+      'UNKNOWN_EVENT',
+      `This session has "${unknown.type}" events. Enable the plugin that wrote them.`,
+    )
+  }
+
+  #adopt(header: SessionHeader, events: SessionEvent[]): Session {
+    const session = new Session(header, events, this.#links)
+    this.#open.set(session.id, session)
+    return session
+  }
+}

@@ -1,0 +1,78 @@
+import type * as z from 'zod/mini'
+import type { Agent } from '../agent/agent.ts'
+import type { ContentBlock } from '../llm/messages.ts'
+import type { CardKind, CardView } from './cards.ts'
+
+export interface Tool<Input = unknown, Output = unknown> {
+  name: string
+  description: string
+  input: z.ZodMiniType<Input>
+  /** What `execute` returns: JSON that programs can use. The model gets `render` of it. */
+  output: z.ZodMiniType<Output>
+  card: CardKind
+  /** The card's one line: the command, the path, the pattern. */
+  title(input: Input): string
+  /** Whether this call may overlap its neighbours. By default it runs alone. */
+  parallel?(input: Input): boolean
+  /** Must settle soon after `call.signal` aborts. */
+  execute(input: Input, call: ToolCall): Promise<Output>
+  render(output: Output, input: Input): string | ContentBlock[]
+  view?(output: Output, input: Input): CardView
+  /** A code for an output that counts as a failure, such as a command's non-zero exit. */
+  failure?(output: Output): string | undefined
+}
+
+export function defineTool<Input, Output>(tool: Tool<Input, Output>): Tool<Input, Output> {
+  return tool
+}
+
+/** A call on its way through the pipeline. The same object reaches every stage. */
+export interface ToolCall {
+  readonly id: string
+  readonly agent: Agent
+  readonly tool: Tool
+  /** Already checked against `tool.input`. */
+  readonly input: unknown
+  /** The call that made this one, if the model did not. */
+  readonly parentId?: string
+  /** A `tools/execute` listener may put a stricter one here. */
+  signal: AbortSignal
+  /** Shows output in the call's card while it runs. */
+  progress(text: string): void
+}
+
+export interface ToolResult {
+  content: ContentBlock[]
+  /** Absent if the tool did not return. */
+  output?: unknown
+  view?: CardView
+  errorCode?: string
+}
+
+/** Something that a call may do only with a person's consent. Capabilities add kinds by declaration merging. */
+export interface PermissionMap {
+  /** To run this call at all. */
+  call: { reason: string }
+}
+
+export type Permission = { [Kind in keyof PermissionMap]: { kind: Kind } & PermissionMap[Kind] }[keyof PermissionMap]
+
+export type Verdict = { decision: 'allow' } | { decision: 'deny'; reason: string }
+export type Decision = Verdict | { decision: 'ask'; permissions: Permission[] }
+
+/** Returns the reason to refuse a call, if any. It runs after approval, and nothing overrules it. */
+export type Guard = (call: ToolCall) => string | undefined
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    'tools/pre-execute'(call: ToolCall, next: () => Promise<Decision>): Promise<Decision>
+    /** Answers an `ask`. If no listener does, the answer is no. */
+    'tools/approve'(call: ToolCall, permissions: Permission[], next: () => Promise<Verdict>): Promise<Verdict>
+    /** Around the tool's body, for timeouts and metrics. */
+    'tools/execute'(call: ToolCall, next: () => Promise<unknown>): Promise<unknown>
+    /** Sees the result of every call that had valid input, refusals and failures too, and may return another. */
+    'tools/post-execute'(call: ToolCall, next: () => Promise<ToolResult>): Promise<ToolResult>
+    /** The result has been logged. */
+    'tools/result'(call: ToolCall, result: ToolResult): void
+  }
+}

@@ -1,0 +1,127 @@
+import * as z from 'zod/mini'
+import type { Agent } from '../agent/agent.ts'
+import { BridleError, describeError } from '../errors.ts'
+import type { Context } from '../kernel/plugin.ts'
+import { Registry } from '../kernel/registry.ts'
+import type { ToolCallBlock, ToolSchema } from '../llm/messages.ts'
+import { validate } from '../validate.ts'
+import { errorResult, finalize, runStages } from './pipeline.ts'
+import type { Guard, Tool, ToolCall, ToolResult } from './tool.ts'
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    tools: Tools
+  }
+}
+
+export type CallRequest = Omit<ToolCallBlock, 'type'> & {
+  parentId?: string
+  /** Fails the call without running it. */
+  refusal?: BridleError
+}
+
+export interface PreparedCall {
+  parallel: boolean
+  /** Takes the call through the pipeline and logs it. */
+  run(): Promise<ToolResult>
+}
+
+const TITLE_LENGTH = 2000
+
+function parseArguments({ name, arguments: text }: CallRequest): unknown {
+  try {
+    return JSON.parse(text.trim() || '{}')
+  } catch (error) {
+    const problem = describeError(error).message
+    throw new BridleError(
+      'INVALID_ARGS',
+      `The arguments are not valid JSON (${problem}). Call ${name} again with one JSON object.`,
+    )
+  }
+}
+
+export function jsonSchemaOf(schema: z.ZodMiniType, io: 'input' | 'output'): Record<string, unknown> {
+  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
+    io,
+    // zod spells out the range of a safe integer, which would cost tokens in every request.
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum
+    },
+  })
+  return rest
+}
+
+/** The tools of every scope, and the one way to call them. */
+export class Tools {
+  readonly #tools = new Registry<Tool>('tool')
+  readonly #guards = new Registry<Guard>('guard')
+
+  register(ctx: Context, tool: Tool): () => Promise<void> {
+    return this.#tools.add(ctx, tool.name, tool)
+  }
+
+  guard(ctx: Context, guard: Guard): () => Promise<void> {
+    // Unnamed, so that no scope can shadow another's guard.
+    return this.#guards.add(ctx, crypto.randomUUID(), guard)
+  }
+
+  /** Sorted, so that the order in which plugins load never changes a request. */
+  list(agent: Agent): Tool[] {
+    return [...this.#tools.visible(agent.scope).values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+  }
+
+  schemas(agent: Agent): ToolSchema[] {
+    return this.list(agent).map(({ name, description, input }) => ({
+      name,
+      description,
+      parameters: jsonSchemaOf(input, 'input'),
+    }))
+  }
+
+  prepare(agent: Agent, request: CallRequest, signal: AbortSignal): PreparedCall {
+    const { id, name, parentId } = request
+    const { session, scope } = agent
+    const tool = this.#tools.get(name, scope)
+    const logCall = (title: string): void => {
+      const origin = parentId && { parentId, arguments: request.arguments }
+      session.append('tool/call', {
+        callId: id,
+        name,
+        card: tool?.card ?? 'generic',
+        title: title.slice(0, TITLE_LENGTH),
+        ...origin,
+      })
+    }
+    const logResult = (raw: ToolResult): ToolResult => {
+      const result = { ...raw, content: finalize(raw.content) }
+      const { content, errorCode, view } = result
+      session.append('tool/result', { message: { role: 'tool', callId: id, name, content, errorCode }, view, parentId })
+      return result
+    }
+    try {
+      if (request.refusal) throw request.refusal
+      if (!tool) {
+        const known = this.list(agent).map((each) => each.name)
+        throw new BridleError('UNKNOWN_TOOL', `There is no tool "${name}". The tools are: ${known.join(', ')}.`)
+      }
+      const input = validate(tool.input, parseArguments(request), 'INVALID_ARGS', `Invalid arguments for ${name}`)
+      const title = tool.title(input)
+      const progress = (text: string): void => session.stream({ stream: id, kind: 'output', text })
+      const call: ToolCall = { id, agent, tool, input, parentId, signal, progress }
+      const run = async (): Promise<ToolResult> => {
+        logCall(title)
+        const result = logResult(await runStages(call, () => this.#guards.visible(scope).values()))
+        scope.emit('tools/result', call, result)
+        return result
+      }
+      return { parallel: tool.parallel?.(input) ?? false, run }
+    } catch (error) {
+      const run = async (): Promise<ToolResult> => {
+        logCall('')
+        return logResult(errorResult(error))
+      }
+      return { parallel: true, run }
+    }
+  }
+}

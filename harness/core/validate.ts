@@ -1,0 +1,16 @@
+import english from 'zod/v4/locales/en.js'
+import * as z from 'zod/mini'
+import { BridleError } from './errors.ts'
+
+// zod/mini ships without messages: every issue would read "Invalid input".
+z.config(english())
+
+/** Parses `value`, or throws `code` with `subject` and each field that is wrong. */
+export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, code: string, subject: string): T {
+  const parsed = schema.safeParse(value)
+  if (parsed.success) return parsed.data
+  const issues = parsed.error.issues.map(({ path, message }) =>
+    path.length ? `${path.join('.')}: ${message}` : message,
+  )
+  throw new BridleError(code, `${subject}: ${issues.join('; ')}`)
+}

@@ -1,0 +1,72 @@
+import { text } from 'node:stream/consumers'
+import type { Agent } from '#core/agent/agent'
+import { resolveFolder } from '#core/agent/agents'
+import { BridleError } from '#core/errors'
+import type { Context } from '#core/kernel/plugin'
+import { textOf, userMessage } from '#core/llm/messages'
+import { parseModelRef } from '#core/llm/model-ref'
+import { parseOptions, usageError, type Command } from './command.ts'
+import { findSession } from './find-session.ts'
+import { printable, showProgress } from './progress.ts'
+
+const OPTIONS = {
+  cwd: { type: 'string' },
+  model: { type: 'string' },
+  preset: { type: 'string' },
+  resume: { type: 'string' },
+  json: { type: 'boolean' },
+} as const
+
+type Values = ReturnType<typeof parseOptions<typeof OPTIONS>>['values']
+
+async function startAgent(ctx: Context, { resume, preset, ...values }: Values): Promise<Agent> {
+  const cwd = resolveFolder(values.cwd ?? '.')
+  const model = values.model ? parseModelRef(values.model) : undefined
+  if (!resume) return ctx.agents.create({ cwd, preset, model })
+  const header = ctx.sessions.header(findSession(ctx, resume, cwd))
+  if (preset && preset !== header.preset) throw usageError(`That session keeps its preset, ${header.preset}.`)
+  if (values.cwd && cwd !== header.cwd) throw usageError(`That session works in ${header.cwd}.`)
+  if (model) ctx.llm.provider(model.provider)
+  const agent = await ctx.agents.resume(header.id)
+  if (model) agent.session.append('model/selected', { model })
+  return agent
+}
+
+function printAnswer({ session }: Agent): void {
+  const answer = textOf(session.history.findLast((message) => message.role === 'assistant')?.content ?? [])
+  console.log('%s', process.stdout.isTTY ? printable(answer) : answer)
+}
+
+export const runCommand: Command = {
+  usage: `run "task"
+  Run one task without a window and print the final answer. "-" reads the task from standard input.
+    --cwd FOLDER            the project (default: here)
+    --model PROVIDER/ID
+    --preset NAME
+    --resume ID|last        continue a session; "last" is the project's newest
+    --json                  print the events, one a line`,
+  profile: 'headless',
+  async run(args, boot) {
+    const { values, positionals } = parseOptions(args, OPTIONS)
+    const task = positionals.join(' ') === '-' ? await text(process.stdin) : positionals.join(' ')
+    if (!task.trim()) throw usageError('Give a task, as in: bridle run "fix the failing test".')
+    return boot(async (ctx, interrupted) => {
+      let sessionId: string | undefined
+      if (values.json) {
+        ctx.on('session/event', ({ id }, event) => {
+          if (id === (sessionId ??= id)) process.stdout.write(`${JSON.stringify({ session: id, ...event })}\n`)
+        })
+      }
+      const agent = await startAgent(ctx, values)
+      if (process.stderr.isTTY) showProgress(ctx, agent.id)
+      if (interrupted.aborted) return 130
+      interrupted.addEventListener('abort', () => agent.cancel())
+      agent.followup(userMessage(task))
+      const end = await agent.idle()
+      if (end?.error) throw new BridleError(end.error.code, printable(end.error.message))
+      if (end?.outcome !== 'completed') return 130
+      if (!values.json) printAnswer(agent)
+      return 0
+    })
+  },
+}

@@ -1,0 +1,32 @@
+import os from 'node:os'
+import path from 'node:path'
+import { boot, type Harness, type Kernel } from '#core/kernel/boot'
+import type { Context, Plugin } from '#core/kernel/plugin'
+import { packageRoot } from './package-root.ts'
+
+/** Every `NAME.plugin.ts` is built in, under NAME. They load at once, so a plugin imports heavy libraries on use. */
+const modules = import.meta.glob<Plugin>('../**/*.plugin.ts', { eager: true, import: 'default' })
+const catalog = Object.fromEntries(
+  Object.entries(modules).map(([file, plugin]) => [path.basename(file, '.plugin.ts'), plugin]),
+)
+
+export interface HarnessOptions {
+  profile: string
+  patches?: string[]
+  env?: Kernel['env']
+}
+
+export function kernelFor({ profile, patches = [], env = process.env }: HarnessOptions): Kernel {
+  return {
+    profile,
+    patches: patches.map((file) => path.resolve(file)),
+    env,
+    catalog,
+    home: path.resolve(env.BRIDLE_HOME || path.join(os.homedir(), '.bridle')),
+    resources: path.join(packageRoot, 'resources'),
+  }
+}
+
+export function startHarness(options: HarnessOptions, prepare?: (ctx: Context) => void): Promise<Harness> {
+  return boot(kernelFor(options), prepare)
+}

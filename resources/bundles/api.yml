@@ -1,0 +1,4 @@
+- { id: api, plugin: api }
+- { id: sessions-api, plugin: sessions-api }
+- { id: session-feeds, plugin: session-feeds }
+- { id: workspace-api, plugin: workspace-api }

@@ -1,0 +1,7 @@
+- { id: store, plugin: sqlite-store }
+- { id: state, plugin: state }
+- { id: sessions, plugin: sessions }
+- { id: tools, plugin: tools }
+- { id: prompt, plugin: prompt }
+- { id: loop, plugin: loop }
+- { id: agents, plugin: agents }

@@ -1,0 +1,2 @@
+- { id: llm, plugin: llm, config: { defaultModel: deepseek/deepseek-flash } }
+- { id: deepseek, plugin: deepseek }

@@ -1,0 +1,3 @@
+description: A coding agent with every standard tool.
+bundles:
+  - persona

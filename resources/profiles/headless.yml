@@ -1,0 +1,4 @@
+description: The harness alone, for `bridle run`.
+bundles:
+  - core
+  - models

@@ -1,0 +1,15 @@
+import { defineConfig } from 'vite'
+import manifest from './package.json' with { type: 'json' }
+
+export default defineConfig({
+  logLevel: 'warn',
+  ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
+  build: {
+    ssr: 'harness/hosts/cli/main.ts',
+    outDir: 'dist/cli',
+    target: 'node24',
+    minify: true,
+    // Flat, because code finds the package's root two folders above itself.
+    assetsDir: '',
+  },
+})
