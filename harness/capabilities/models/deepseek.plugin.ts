@@ -10,8 +10,8 @@ export default definePlugin({
       id: 'deepseek',
       name: 'DeepSeek',
       models: async () => [
-        { id: 'deepseek-flash', name: 'DeepSeek Flash', contextWindow: 1_000_000 },
-        { id: 'deepseek-v4-pro', name: 'DeepSeek V4 Pro', contextWindow: 1_000_000 },
+        { id: 'deepseek-flash', name: 'DeepSeek Flash', contextWindow: 1_000_000, maxOutput: 64_000, efforts: [] },
+        { id: 'deepseek-v4-pro', name: 'DeepSeek V4 Pro', contextWindow: 1_000_000, maxOutput: 64_000, efforts: [] },
       ],
       async stream(request, reply, signal) {
         const { DEEPSEEK_API_KEY: apiKey, DEEPSEEK_BASE_URL: baseUrl } = env

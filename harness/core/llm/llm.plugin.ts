@@ -2,23 +2,68 @@ import * as z from 'zod/mini'
 import { BridleError } from '../errors.ts'
 import { definePlugin } from '../kernel/plugin.ts'
 import { Registry } from '../kernel/registry.ts'
+import { LlmError, outputLimit } from './llm-error.ts'
 import type { Llm, LlmProvider } from './llm.ts'
+import { textOf } from './messages.ts'
+import { costOf } from './model-info.ts'
 import { parseModelRef } from './model-ref.ts'
+import { Reply } from './reply.ts'
 
 export default definePlugin({
   config: z.strictObject({ defaultModel: z.string() }),
   apply(ctx, config) {
     const providers = new Registry<LlmProvider>('model provider')
     const defaultModel = parseModelRef(config.defaultModel)
-    ctx.provide('llm', {
+    const llm: Llm = {
       register: (owner, provider) => providers.add(owner, provider.id, provider),
+      providers: () => [...providers.visible().values()].filter(({ hidden }) => !hidden),
+      defaultModel: () => ctx.bail('llm/default-model') ?? defaultModel,
+
       provider(id) {
         const provider = providers.get(id)
         if (provider) return provider
-        const known = [...providers.visible().keys()].join(', ')
-        throw new BridleError('NO_PROVIDER', `There is no model provider "${id}". Choose from: ${known}.`)
+        const known = llm.providers().map((each) => each.id)
+        throw new BridleError('NO_PROVIDER', `There is no model provider "${id}". Choose from: ${known.join(', ')}.`)
       },
-      defaultModel: () => defaultModel,
-    } satisfies Llm)
+
+      async model(ref) {
+        const provider = llm.provider(ref.provider)
+        if (provider.model) return provider.model(ref.id)
+        const models = await provider.models()
+        const model = models.find(({ id }) => id === ref.id)
+        if (model) return model
+        const known = models.map(({ id }) => id).join(', ')
+        throw new LlmError('NO_MODEL', `${provider.name} has no model "${ref.id}". Choose from: ${known}.`)
+      },
+
+      async stream(request, reply, signal) {
+        const { model } = request.header
+        const { prices } = await llm.model(model)
+        try {
+          await llm.provider(model.provider).stream(request, reply, signal)
+        } finally {
+          if (reply.usage && prices) reply.usage.cost ??= costOf(reply.usage, prices)
+        }
+        if (!reply.finish) throw new LlmError('STREAM_INCOMPLETE', 'The reply ended before the model had finished.')
+        if (reply.answers) return reply.finish
+        throw reply.finish === 'length' ? outputLimit() : new LlmError('EMPTY_RESPONSE', 'The model’s reply was empty.')
+      },
+
+      async complete({ model, system, messages, tools = [], maxOutput, quick }, signal) {
+        const effort = quick ? (await llm.model(model)).efforts[0] : model.effort
+        const request = { header: { model: { ...model, effort }, system, tools }, messages: [...messages], maxOutput }
+        for (let attempt = 1; ; attempt++) {
+          const reply = new Reply()
+          try {
+            const finish = await llm.stream(request, reply, signal)
+            return { text: textOf(reply.blocks()), finish, usage: reply.usage }
+          } catch (error) {
+            signal.throwIfAborted()
+            if (!(await ctx.serial('llm/completion-error', error, attempt, signal))) throw error
+          }
+        }
+      },
+    }
+    ctx.provide('llm', llm)
   },
 })

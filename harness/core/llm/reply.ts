@@ -21,6 +21,11 @@ export class Reply {
   readonly #calls = new Map<number | string, number>()
   #lastDeltaAt = Date.now()
 
+  /** Whether there is more than reasoning and white space. */
+  get answers(): boolean {
+    return this.#drafts.some(({ type, text }) => type === 'tool-call' || (type === 'text' && /\S/.test(text)))
+  }
+
   text(delta: string): void {
     if (delta) this.#add(this.#continue('text'), delta)
   }

@@ -4,8 +4,9 @@ import type { Loop, PreStep } from '../agent/events.ts'
 import { dueMessages } from '../agent/inbox.ts'
 import { BridleError } from '../errors.ts'
 import { definePlugin } from '../kernel/plugin.ts'
+import { outputLimit } from '../llm/llm-error.ts'
 import { CallPool } from '../tools/pool.ts'
-import { outputLimit, requestAnswer, type LoopServices } from './request.ts'
+import { requestAnswer, type LoopServices } from './request.ts'
 
 const CUT_OFF = 'Your reply hit the output limit, so none of its calls ran. Do the work in smaller pieces.'
 

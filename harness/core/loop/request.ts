@@ -76,17 +76,12 @@ export async function requestAnswer(services: LoopServices, agent: Agent, signal
     }
     const ticker = setInterval(() => reply.drain().forEach((chunk) => session.stream(chunk)), LIVE_INTERVAL_MS)
     try {
-      await services.llm.provider(model.provider).stream(request, reply, signal)
-      if (!reply.finish) throw new BridleError('STREAM_INCOMPLETE', 'The reply ended before the model had finished.')
-      const content = reply.blocks(session.project(usedCallIds))
-      if (content.some(isAnswer)) return log(content, reply.finish)
-      throw reply.finish === 'length'
-        ? outputLimit()
-        : new BridleError('EMPTY_RESPONSE', 'The model sent an empty reply.')
+      const finish = await services.llm.stream(request, reply, signal)
+      return log(reply.blocks(session.project(usedCallIds)), finish)
     } catch (error) {
       reply.drain()
       const partial = reply.blocks(session.project(usedCallIds))
-      if (signal.aborted && partial.some(isAnswer)) log(partial, 'cancelled')
+      if (signal.aborted && reply.answers) log(partial, 'cancelled')
       signal.throwIfAborted()
       session.append('request/error', { error: describeError(error), partial, runs: reply.runs })
       if (!(await scope.serial('agent/request-error', { agent, signal, error, attempt }))) throw error
@@ -94,12 +89,4 @@ export async function requestAnswer(services: LoopServices, agent: Agent, signal
       clearInterval(ticker)
     }
   }
-}
-
-function isAnswer(block: ReplyBlock): boolean {
-  return block.type === 'tool-call' || (block.type === 'text' && block.text.trim() !== '')
-}
-
-export function outputLimit(): BridleError {
-  return new BridleError('OUTPUT_LIMIT', 'The reply was cut off at the model’s output limit. Ask it to go on.')
 }

@@ -14,6 +14,8 @@ export interface Tool<Input = unknown, Output = unknown> {
   title(input: Input): string
   /** Whether this call may overlap its neighbours. By default it runs alone. */
   parallel?(input: Input): boolean
+  /** How long `execute` may take, if not the default. `Infinity` for a tool that waits by design or has its own limit. */
+  timeoutMs?: number
   /** Must settle soon after `call.signal` aborts. */
   execute(input: Input, call: ToolCall): Promise<Output>
   render(output: Output, input: Input): string | ContentBlock[]
