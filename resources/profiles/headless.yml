@@ -2,3 +2,4 @@ description: The harness alone, for `bridle run`.
 bundles:
   - core
   - models
+  - context

@@ -1,6 +1,9 @@
 export interface TextBlock {
   type: 'text'
   text: string
+  /** Set when the text stands for an attached file: the SHA-256 of its bytes, and its name. */
+  attachment?: string
+  name?: string
 }
 
 export interface ImageBlock {

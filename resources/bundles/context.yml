@@ -1,0 +1,2 @@
+- { id: commands, plugin: commands }
+- { id: attachments, plugin: attachments }
