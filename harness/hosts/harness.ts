@@ -1,7 +1,7 @@
-import os from 'node:os'
 import path from 'node:path'
 import { boot, type Harness, type Kernel } from '#core/kernel/boot'
 import type { Context, Plugin } from '#core/kernel/plugin'
+import { bridleHome } from './home.ts'
 import { packageRoot } from './package-root.ts'
 
 /** Every `NAME.plugin.ts` is built in, under NAME. They load at once, so a plugin imports heavy libraries on use. */
@@ -22,7 +22,7 @@ export function kernelFor({ profile, patches = [], env = process.env }: HarnessO
     patches: patches.map((file) => path.resolve(file)),
     env,
     catalog,
-    home: path.resolve(env.BRIDLE_HOME || path.join(os.homedir(), '.bridle')),
+    home: bridleHome(env),
     resources: path.join(packageRoot, 'resources'),
   }
 }

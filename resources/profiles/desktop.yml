@@ -2,3 +2,4 @@ description: The harness and its API, inside the desktop app.
 extends: headless
 bundles:
   - api
+  - sample

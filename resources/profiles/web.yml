@@ -2,3 +2,4 @@ description: The harness and its API, for a window in a browser.
 extends: headless
 bundles:
   - api
+  - sample

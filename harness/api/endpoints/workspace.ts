@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import type { SessionSummary } from '#core/session/summary'
 import { method } from '../define.ts'
 
 export interface Project {
@@ -27,6 +28,8 @@ export const workspaceEndpoints = {
   'projects.add': method(folder).returns<Project>(),
   /** Takes the project off the list. Its files and sessions stay. */
   'projects.remove': method(folder).returns(),
+  /** Makes a new copy of the sample project, and a session in it that a script plays. Send `prompt` to start it. */
+  'sample.open': method(z.object({})).returns<{ project: Project; session: SessionSummary; prompt: string }>(),
   /** For picking a folder where there is no native dialog. Starts at the home folder. */
   'folders.list': method(z.partial(folder)).returns<FolderListing>(),
   /** What a window wants back after a restart: tabs, drafts, sizes. */

@@ -2,14 +2,9 @@ import { statSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
-import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
 import { composeTree, listNames } from '#core/kernel/rows'
-import type { Project } from '../endpoints/workspace.ts'
-
-const project = (folder: string): Project => ({ path: folder, name: path.basename(folder) || folder })
-
-const expandHome = (folder: string): string => folder.replace(/^~(?=$|[\\/])/, () => os.homedir())
+import { addProject, listProjects, projectAt, removeProject, typedFolder } from './projects.ts'
 
 export default definePlugin({
   inject: ['api', 'kernel', 'state'],
@@ -24,21 +19,17 @@ export default definePlugin({
       })),
     )
 
-    api.method(ctx, 'projects.list', () => state.entries('project:').map(([folder]) => project(folder)))
-    api.method(ctx, 'projects.add', (input) => {
-      const folder = resolveFolder(expandHome(input.path))
-      state.set(`project:${folder}`, {})
-      return project(folder)
-    })
-    api.method(ctx, 'projects.remove', (input) => state.set(`project:${input.path}`, undefined))
+    api.method(ctx, 'projects.list', () => listProjects(state))
+    api.method(ctx, 'projects.add', (input) => addProject(state, input.path))
+    api.method(ctx, 'projects.remove', (input) => removeProject(state, input.path))
 
     api.method(ctx, 'folders.list', async (input) => {
-      const folder = resolveFolder(expandHome(input.path ?? '~'))
+      const folder = typedFolder(input.path ?? '~')
       const isFolder = (name: string): boolean =>
         statSync(path.join(folder, name), { throwIfNoEntry: false })?.isDirectory() ?? false
       const folders = (await readdir(folder, { withFileTypes: true }))
         .filter((entry) => entry.isDirectory() || (entry.isSymbolicLink() && isFolder(entry.name)))
-        .map(({ name }) => project(path.join(folder, name)))
+        .map(({ name }) => projectAt(path.join(folder, name)))
         .sort((a, b) => a.name.localeCompare(b.name))
       const parent = path.dirname(folder)
       return { path: folder, parent: parent === folder ? undefined : parent, folders }

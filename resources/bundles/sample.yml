@@ -1,0 +1,2 @@
+- { id: sample-script, plugin: sample-script }
+- { id: sample-api, plugin: sample-api }

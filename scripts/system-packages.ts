@@ -1,0 +1,33 @@
+import { findChromium, findOnPath } from '#testing/programs'
+import { run } from './run.ts'
+
+export interface SystemPackage {
+  /** Its name in Debian. */
+  name: string
+  /** What cannot be tested without it. */
+  neededFor: string
+  isPresent(): unknown
+}
+
+const onLinux = (program: string) => (): unknown => process.platform !== 'linux' || findOnPath(program)
+
+const PACKAGES: SystemPackage[] = [
+  { name: 'chromium', neededFor: 'the specs of the window', isPresent: findChromium },
+  { name: 'bubblewrap', neededFor: 'the bwrap sandbox', isPresent: onLinux('bwrap') },
+  { name: 'build-essential', neededFor: 'the Landlock launcher', isPresent: onLinux('cc') },
+  { name: 'git', neededFor: 'the tests in git repositories', isPresent: () => findOnPath('git') },
+  { name: 'python3', neededFor: 'the Python runtime of Code Mode', isPresent: onLinux('python3') },
+]
+
+const missing = (): SystemPackage[] => PACKAGES.filter((entry) => !entry.isPresent())
+
+export const installLine = (packages: SystemPackage[]): string =>
+  `apt-get install -y --no-install-recommends ${packages.map(({ name }) => name).join(' ')}`
+
+/** Installs what is missing if this is root on Debian, and returns what is missing still. */
+export function ensureSystemPackages(): SystemPackage[] {
+  if (missing().length > 0 && process.getuid?.() === 0 && findOnPath('apt-get')) {
+    run(`apt-get update -qq && DEBIAN_FRONTEND=noninteractive ${installLine(missing())} -qq`)
+  }
+  return missing()
+}

@@ -1,0 +1,10 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'vite'
+
+/** The window, built once for Electron and for browsers. */
+export default defineConfig({
+  root: 'renderer',
+  logLevel: 'warn',
+  plugins: [react()],
+  build: { outDir: '../dist/renderer', emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+})
