@@ -1,3 +1,4 @@
 description: A coding agent with every standard tool.
 bundles:
   - persona
+  - job-tools

@@ -3,3 +3,4 @@ bundles:
   - core
   - models
   - context
+  - jobs

@@ -40,6 +40,8 @@ const OUTCOME_UNKNOWN = [
 export function endTurn(session: Session, end: TurnEnd): void {
   const { turn, step, calls } = session.project(openWork)
   for (const [callId, { name, started, parentId }] of Array.from(calls)) {
+    // A background job's call outlives the turn, and logs its own result.
+    if (parentId && end.outcome !== 'interrupted' && end.outcome !== 'forked') continue
     const [errorCode, text] = started ? OUTCOME_UNKNOWN : NOT_STARTED
     session.append('tool/result', {
       message: { role: 'tool', callId, name, content: textBlocks(text), errorCode },

@@ -16,6 +16,8 @@ declare module '@deepseek-ai/cordis' {
   interface Events {
     /** Only global plugins hear the `session/` events. */
     'session/event'(session: Session, event: SessionEvent): void
+    /** This process has become the writer of a log that has events. A plugin closes what it finds left open. */
+    'session/opened'(session: Session): void
     'session/live'(session: Session, chunk: LiveChunk): void
     /** The session was made, or more of it was stored. */
     'session/stored'(summary: SessionSummary): void
@@ -136,7 +138,8 @@ export class Sessions {
   fork(id: string, length = Infinity, changes: Partial<NewSession> = {}): Session {
     const header = this.header(id)
     const events = this.read(id).slice(0, length)
-    if (events.reduce(openWork.apply, openWork.init(header)).calls.size > 0) {
+    const { calls } = events.reduce(openWork.apply, openWork.init(header))
+    if (calls.values().some(({ parentId }) => !parentId)) {
       throw new BridleError('NOT_A_BOUNDARY', 'A tool call is open at that point. Fork before its step, or after it.')
     }
     const session = this.create({ cwd: header.cwd, preset: header.preset, ...changes }, events)
@@ -165,6 +168,7 @@ export class Sessions {
   #adopt(header: SessionHeader, events: SessionEvent[]): Session {
     const session = new Session(header, events, this.#links)
     this.#open.set(session.id, session)
+    if (events.length > 0) this.#scope.emit('session/opened', session)
     return session
   }
 }

@@ -1,0 +1,1 @@
+- { id: job, plugin: job-tool }

@@ -1,0 +1,1 @@
+- { id: jobs, plugin: jobs }
