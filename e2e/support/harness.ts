@@ -8,10 +8,11 @@ import { textOf, userMessage } from '#core/llm/messages'
 import type { EventType, SessionEvent, SessionEventMap } from '#core/session/events'
 import { startHarness } from '#hosts/harness'
 import { makeScratch, scratchEnv, writeFiles, type Scratch } from './scratch.ts'
-import { startScriptedModel, type Script } from './scripted-model.ts'
+import { startScriptedModel, type Aside, type Script } from './scripted-model.ts'
 
 interface Options {
   script?: Script
+  aside?: Aside
   /** Files of the project, and of Bridle's home. */
   files?: Record<string, string | Uint8Array>
   homeFiles?: Record<string, string | Uint8Array>
@@ -38,7 +39,7 @@ export async function testHarness({
   writeFiles(scratch.cwd, options.files ?? {})
   writeFiles(scratch.home, options.homeFiles ?? {})
   writeFiles(scratch.root, { 'test-patch.yml': JSON.stringify(options.patch ?? []) })
-  const model = await startScriptedModel(script)
+  const model = await startScriptedModel(script, options.aside)
   onTestFinished(() => model.close())
   const env = { ...scratchEnv(scratch, model.url), ...options.env }
   const harness = await startHarness({ profile, env, patches: [path.join(scratch.root, 'test-patch.yml')] })

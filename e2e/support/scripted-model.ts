@@ -39,9 +39,16 @@ export interface WireRequest {
 /** Replies in order, or a function that picks one for each request. */
 export type Script = ScriptedReply[] | ((request: WireRequest) => ScriptedReply | Promise<ScriptedReply>)
 
+/** Answers the requests that offer no tools: those for titles and summaries. */
+export type Aside = (request: WireRequest) => ScriptedReply | Promise<ScriptedReply>
+
+/** Titles are refused, so that a session goes by its first message unless a test says otherwise. */
+const oneWord: Aside = ({ messages }) =>
+  messages[0]?.content.startsWith('Write a title') ? { status: 400 } : { text: 'Title' }
+
 export interface ScriptedModel {
   url: string
-  /** The requests that offered tools. Others, such as those for titles, get one word and are not recorded. */
+  /** The requests that offered tools. Others are not recorded. */
   requests: WireRequest[]
   close(): void
 }
@@ -83,10 +90,10 @@ async function answer(response: http.ServerResponse, reply: ScriptedReply, reque
 }
 
 /** A chat-completions server on loopback that stands in for the model, and for nothing else. */
-export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
+export async function startScriptedModel(script: Script, aside: Aside = oneWord): Promise<ScriptedModel> {
   const requests: WireRequest[] = []
   const pick = async (request: WireRequest): Promise<ScriptedReply> => {
-    if (!request.tools) return { text: 'Title' }
+    if (!request.tools) return aside(request)
     const index = requests.push(request) - 1
     if (typeof script === 'function') return script(request)
     return script[index] ?? { status: 400, body: { error: { message: 'The script has no more replies.' } } }

@@ -1,2 +1,4 @@
 - { id: commands, plugin: commands }
 - { id: attachments, plugin: attachments }
+- { id: compactor, plugin: summary-compactor }
+- { id: compaction, plugin: compaction }

@@ -66,6 +66,8 @@ export interface SessionEventMap {
   /** Stored before the tool runs: without it, the call surely did nothing. */
   'tool/start': { callId: string }
   'tool/result': { message: ToolMessage; view?: CardView; parentId?: string }
+  /** What a request outside the history cost, such as one for a title. */
+  'usage/aside': { purpose: string; usage: Usage }
   'surface/replace': { reason: string; edits: SurfaceEdit[] }
 }
 
@@ -107,6 +109,7 @@ export const CORE_EVENT_TYPES: EventType[] = [
   'tool/call',
   'tool/start',
   'tool/result',
+  'usage/aside',
   'surface/replace',
 ]
 
