@@ -2,3 +2,4 @@ description: A coding agent with every standard tool.
 bundles:
   - persona
   - job-tools
+  - team-tools

@@ -4,3 +4,4 @@ bundles:
   - models
   - context
   - jobs
+  - team

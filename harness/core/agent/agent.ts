@@ -22,6 +22,7 @@ export class Agent {
   readonly session: Session
   readonly scope: Scope
   readonly #loop: Loop
+  readonly #expected = new Set<Promise<unknown>>()
   #work?: Promise<void>
   #controller = new AbortController()
   /** Cleared by a stop or a failure, so that queued messages wait for the person. */
@@ -39,6 +40,11 @@ export class Agent {
 
   get busy(): boolean {
     return this.#work !== undefined
+  }
+
+  /** Whether work that it started in the background has yet to report back. */
+  get expecting(): boolean {
+    return this.#expected.size > 0
   }
 
   get inbox(): readonly InboxItem[] {
@@ -62,6 +68,18 @@ export class Agent {
     this.#queue('inject', message)
   }
 
+  /** News from the runtime. It steers, unless the agent was stopped or failed: then it waits for the person. */
+  notify(message: UserMessage): void {
+    if (this.#awake) this.steer(message)
+    else this.inject(message)
+  }
+
+  /** Keeps `settled` waiting for background work, which must `notify` before it resolves and end when the agent stops. */
+  expect(work: Promise<unknown>): void {
+    const done: Promise<unknown> = Promise.allSettled([work]).then(() => this.#expected.delete(done))
+    this.#expected.add(done)
+  }
+
   /** Runs what is queued, or else asks again for a reply that the history still lacks. */
   wake(): void {
     this.#awake = true
@@ -80,6 +98,7 @@ export class Agent {
   /** Stops the running turn. Queued messages stay queued. */
   cancel(): void {
     this.#awake = false
+    if (this.expecting && this.#lastTurn?.outcome === 'completed') this.#lastTurn = { outcome: 'cancelled' }
     this.#controller.abort(new BridleError('CANCELLED', 'The turn was stopped.'))
     this.scope.emit('agent/cancelled', this)
   }
@@ -87,6 +106,12 @@ export class Agent {
   /** Resolves when nothing is running, with the end of the last turn that ran in this process. */
   async idle(): Promise<TurnEnd | undefined> {
     while (this.#work) await this.#work
+    return this.#lastTurn
+  }
+
+  /** Like `idle`, but it also waits for expected work and the turns that this leads to, until one does not complete. */
+  async settled(): Promise<TurnEnd | undefined> {
+    while (this.#work || (this.#awake && this.expecting)) await (this.#work ?? Promise.race(this.#expected))
     return this.#lastTurn
   }
 

@@ -62,7 +62,7 @@ export const runCommand: Command = {
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())
       agent.followup(userMessage(task))
-      const end = await agent.idle()
+      const end = await agent.settled()
       if (end?.error) throw new BridleError(end.error.code, printable(end.error.message))
       if (end?.outcome !== 'completed') return 130
       if (!values.json) printAnswer(agent)

@@ -1,0 +1,41 @@
+import * as z from 'zod/mini'
+import { definePlugin } from '#core/kernel/plugin'
+import { Supervisor } from './supervisor.ts'
+import { TurnSlots } from './turn-slots.ts'
+
+const limit = (value: number): z.ZodMiniDefault<z.ZodMiniInt> => z._default(z.int().check(z.positive()), value)
+
+const ROLE =
+  'You are a subagent. Do only the task that your parent agent gives you next; any conversation before it is background. ' +
+  'Your last message is all that the parent will see, so make it a complete report, and say plainly what you could not do.'
+
+export default definePlugin({
+  inject: ['agents', 'sessions', 'prompt', 'jobs'],
+  config: z.strictObject({ maxDepth: limit(3), maxRunning: limit(12), maxUnsettled: limit(256) }),
+  apply(ctx, { maxRunning, ...limits }) {
+    const supervisor = new Supervisor(ctx, limits)
+    const slots = new TurnSlots(maxRunning)
+    ctx.sessions.define(ctx, ['subagent/started', 'subagent/settled'])
+    ctx.prompt.context(ctx, 'subagent', ({ id, session }) =>
+      // Keyed by agent, so that a fork of a subagent is told again.
+      session.header.parentId ? [{ key: `subagent:${id}`, label: 'Working as a subagent', text: ROLE }] : [],
+    )
+
+    ctx.on('agent/created', (agent) => supervisor.restore(agent))
+    ctx.on('agent/pre-step', async ({ agent, signal, opensTurn }) => {
+      if (!opensTurn || !agent.session.header.parentId) return
+      supervisor.adopt(agent)
+      const lineage = supervisor.lineage(agent)
+      // Each level of a tree has its own slots: a parent waits only for deeper agents, so none can deadlock.
+      await slots.acquire(agent, `${lineage[0]!.id} ${lineage.length}`, signal)
+      signal.throwIfAborted()
+    })
+    ctx.on('agent/status', (agent) => {
+      if (!agent.busy) slots.release(agent)
+    })
+    ctx.on('agent/turn-stopping', (agent) => supervisor.runOf(agent)?.checkAnswer())
+    ctx.on('agent/cancelled', (agent) => supervisor.liveChildren(agent).forEach((child) => child.cancel()))
+    ctx.on('agent/disposing', (agent) => supervisor.disposeChildren(agent))
+    ctx.provide('subagents', supervisor)
+  },
+})

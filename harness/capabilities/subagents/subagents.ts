@@ -1,0 +1,60 @@
+import type { Agent } from '#core/agent/agent'
+import type { Context } from '#core/kernel/plugin'
+import type { ModelRef } from '#core/llm/messages'
+import type { ChildEnd } from './events.ts'
+
+export interface SubagentRequest {
+  prompt: string
+  /** By default, the prompt's first words. */
+  name?: string
+  /** `fresh` by default. */
+  provider?: string
+  /** The parent's, by default. So is the preset. */
+  model?: ModelRef
+  preset?: string
+  /** A JSON Schema that the child's answer must match. It arrives as `output`. */
+  schema?: Record<string, unknown>
+  continuable?: boolean
+  /** The parent is told when the child settles. Otherwise the caller reports the result. */
+  background?: boolean
+  /** Stops the child. For one in the background, it covers only the start. */
+  signal?: AbortSignal
+  callId?: string
+}
+
+export interface SubagentResult extends ChildEnd {
+  /** The last that the child said. */
+  text: string
+  output?: unknown
+}
+
+export interface SubagentRun {
+  id: string
+  name: string
+  /** Of a child in the background. */
+  jobId?: string
+  /** Resolves once the child and all below it have stopped working. It never rejects. */
+  result: Promise<SubagentResult>
+}
+
+/** Makes the child, with `parent.id` as its `parentId`, and sends it nothing. */
+export type SubagentProvider = (parent: Agent, request: SubagentRequest) => Promise<Agent>
+
+export interface Subagents {
+  provider(ctx: Context, name: string, provider: SubagentProvider): () => Promise<void>
+  providerNames(): string[]
+  /** Returns at once: a child beyond the concurrency limit waits for its turn. */
+  start(parent: Agent, request: SubagentRequest): Promise<SubagentRun>
+  /** Steers a working child, or sets a continuable one to work again, in the background. */
+  message(parent: Agent, name: string, text: string): Promise<void>
+  /** Stops a child and all below it. */
+  interrupt(parent: Agent, name: string): Promise<SubagentResult>
+  /** The top agent first, this one last. An agent's ancestors are live whenever it is. */
+  lineage(agent: Agent): Agent[]
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    subagents: Subagents
+  }
+}

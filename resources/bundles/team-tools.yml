@@ -1,0 +1,1 @@
+- { id: subagent-tools, plugin: subagent-tools }

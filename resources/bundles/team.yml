@@ -1,0 +1,2 @@
+- { id: subagents, plugin: subagents }
+- { id: subagent-providers, plugin: subagent-providers }
