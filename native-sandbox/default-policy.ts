@@ -40,10 +40,6 @@ export interface PolicyOptions {
 
 const shortName = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 12)
 
-/** Where output too long for the model is kept. Its owner can read it and cannot write there. */
-export const spillFolder = (bridleHome: string, owner: string): string =>
-  path.join(bridleHome, 'spill', shortName(owner))
-
 /** Reads the repository's layout and creates nothing. */
 export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   const { mode, owner, hidden = [], grants = [] } = options
@@ -51,11 +47,20 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   const bridleHome = realPath(options.bridleHome)
   const userHome = realPath(options.userHome ?? os.homedir())
   const tempDir = path.join(bridleHome, 'tmp', shortName(owner))
+  const outputDir = path.join(bridleHome, 'spill', shortName(owner))
   // A cache for each project, so that one project cannot poison another's packages.
   const cacheDir = path.join(bridleHome, 'cache', shortName(workspace))
   const root = path.parse(workspace).root
   if (mode === 'danger-full-access') {
-    return { mode, workspace, tempDir, cacheDir, network: true, rules: [{ path: root, access: 'write', reason: '' }] }
+    return {
+      mode,
+      workspace,
+      tempDir,
+      cacheDir,
+      outputDir,
+      network: true,
+      rules: [{ path: root, access: 'write', reason: '' }],
+    }
   }
 
   const byPath = new Map<string, PathRule>()
@@ -93,7 +98,7 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   set([root, workspace], 'read', elsewhere)
   if (mode === 'workspace-write') set([workspace, cacheDir, ...git.store], 'write')
   set([tempDir, ...grantedWrites], 'write')
-  set([...under(bridleHome, READABLE_IN_HOME), spillFolder(bridleHome, owner)], 'read', 'it belongs to Bridle')
+  set([...under(bridleHome, READABLE_IN_HOME), outputDir], 'read', 'it belongs to Bridle')
   restrict([bridleHome], 'none', "it holds Bridle's keys, settings and logs")
   restrict(under(userHome, CREDENTIALS), 'none', 'it holds credentials')
   restrict(under(workspace, hidden), 'none', 'it is listed as hidden')
@@ -118,6 +123,7 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
     workspace,
     tempDir,
     cacheDir,
+    outputDir,
     network: grants.some((grant) => grant.kind === 'network'),
     rules: sorted(),
   }

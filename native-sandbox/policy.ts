@@ -24,6 +24,8 @@ export interface SandboxPolicy {
   network: boolean
   tempDir: string
   cacheDir: string
+  /** What Bridle writes for the agent to read, such as output too long for the model. Commands cannot write here. */
+  outputDir: string
 }
 
 export function ruleFor(rules: readonly PathRule[], realPath: string): PathRule {
@@ -48,4 +50,22 @@ export function hiddenUnder(policy: SandboxPolicy, realFolder: string): string[]
   return policy.rules
     .filter((rule) => rule.access === 'none' && isInside(realFolder, rule.path))
     .map((rule) => rule.path)
+}
+
+export const writablePaths = (policy: SandboxPolicy): string[] =>
+  policy.rules.filter((rule) => rule.access === 'write').map((rule) => rule.path)
+
+/** The rules that take something away inside a writable folder. */
+export function protectedRules({ rules }: SandboxPolicy): PathRule[] {
+  return rules.filter((rule) => rule.access !== 'write' && ruleFor(rules, path.dirname(rule.path)).access === 'write')
+}
+
+/** The folders that a command could rename to move a protected path aside, parents first. */
+export function foldersAboveProtected(policy: SandboxPolicy): string[] {
+  const isWritable = (folder: string): boolean => ruleFor(policy.rules, folder).access === 'write'
+  const above = (target: string): string[] => {
+    const folder = path.dirname(target)
+    return folder !== target && isWritable(path.dirname(folder)) ? [...above(folder), folder] : []
+  }
+  return [...new Set(protectedRules(policy).flatMap((rule) => above(rule.path)))]
 }

@@ -1,0 +1,35 @@
+import type { PathRule, SandboxPolicy } from './policy.ts'
+import type { OwnedProcess, Program, SpawnSpec } from './process/owned.ts'
+
+export type BackendName = 'bwrap' | 'landlock' | 'seatbelt' | 'windows'
+
+export interface Protection {
+  /** `checked` is made good after the fact, and `asks` is left to the person. */
+  level: 'enforced' | 'checked' | 'asks' | 'partial'
+  note: string
+}
+
+export type Enforcement = Record<
+  'writes' | 'protectedFiles' | 'reads' | 'network' | 'sockets' | 'processes',
+  Protection
+>
+
+/** Confines the commands of one agent, which may share a loopback and see each other's processes. */
+export interface Cell {
+  spawn(policy: SandboxPolicy, spec: SpawnSpec): Promise<OwnedProcess>
+  /** What a pseudo-terminal must run for the program to be confined. */
+  terminal(policy: SandboxPolicy, program: Program): Promise<Program>
+  close(): Promise<void>
+}
+
+export interface Backend {
+  name: BackendName
+  enforcement: Enforcement
+  openCell(): Cell
+  /** Whether the system itself stops changes to this path, which lies in a writable folder. If not, it is watched. */
+  protects(rule: PathRule): boolean
+  /** Why a command under this policy needs the person's consent, if the backend cannot keep its promises. */
+  gap?(policy: SandboxPolicy): string | undefined
+}
+
+export const enforced = (note: string): Protection => ({ level: 'enforced', note })
