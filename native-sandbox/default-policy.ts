@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import os from 'node:os'
 import path from 'node:path'
-import { gitPaths } from './git-rules.ts'
-import { isInside, realPath } from './paths.ts'
+import { foldersIn, gitPaths } from './git-rules.ts'
+import { entryAt, isInside, realPath } from './paths.ts'
 import { ruleFor, type Grant, type PathRule, type SandboxMode, type SandboxPolicy } from './policy.ts'
 
 const words = (text: string): string[] => text.trim().split(/\s+/)
@@ -127,4 +127,22 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
     network: grants.some((grant) => grant.kind === 'network'),
     rules: sorted(),
   }
+}
+
+/**
+ * Returns a quick test of whether the files from which a policy was made, and those that it names, are as they are
+ * now. A mount stops protecting a file once that file is replaced, so a waiting sandbox must pass it too.
+ */
+export function freshnessOf(policy: SandboxPolicy, sources: string[]): () => boolean {
+  const { workspace, tempDir, cacheDir, outputDir } = policy
+  const named = policy.rules.map((rule) => rule.path)
+  const repositories = ['.git/modules', '.git/worktrees', ...foldersIn(workspace).map((folder) => path.join(folder, '.git'))]
+  const paths = [...named, ...sources, ...repositories.map((name) => path.resolve(workspace, name))]
+  const busy = new Set([tempDir, cacheDir, outputDir])
+  const stampOf = (target: string): string | undefined => {
+    const entry = entryAt(target)
+    return entry && `${entry.ino} ${busy.has(target) ? entry.birthtimeMs : entry.ctimeMs}`
+  }
+  const stamps = paths.map(stampOf)
+  return () => paths.every((target, index) => stampOf(target) === stamps[index])
 }

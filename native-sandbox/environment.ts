@@ -9,8 +9,8 @@ const SECRET_NAME =
   /SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(?!IZER)|(^|_)(KEYS?|PASS|PAT|AUTH|COOKIE|DSN|JWT|WEBHOOK)(_|$)|._PWD$|_SESSION(_|$)/i
 const SECRET_VALUE =
   /:\/\/[^/\s@]*:[^/\s@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA)[\w-]{16,}/
-/** Git refuses to run if one of its numbered settings is missing. */
-const HARMLESS_NAME = /^GIT_CONFIG_KEY_\d+$/
+/** Git refuses to run if one of its numbered settings is missing, and an agent's socket is only a path. */
+const HARMLESS_NAME = /^(GIT_CONFIG_KEY_\d+|SSH_AUTH_SOCK)$/
 
 const CACHES = {
   XDG_CACHE_HOME: '.',
@@ -46,7 +46,7 @@ export function prepareEnvironment(policy: SandboxPolicy, inherited: Environment
   for (const folder of [tempDir, caches, outputDir]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
   const home = inherited.HOME ?? os.homedir()
   const env: Environment = {
-    ...withoutSecrets(inherited),
+    ...inherited,
     BRIDLE_SANDBOX: policy.mode,
     TMPDIR: tempDir,
     TMP: tempDir,

@@ -11,7 +11,7 @@ export const isGitControlPath = (relative: string): boolean => CONTROL_PATH.test
 
 const textOf = (file: string): string => (entryAt(realPath(file))?.isFile() ? fs.readFileSync(file, 'utf8') : '')
 
-function foldersIn(folder: string): string[] {
+export function foldersIn(folder: string): string[] {
   try {
     const entries = fs.readdirSync(folder, { withFileTypes: true })
     return entries.filter((entry) => entry.isDirectory()).map((entry) => path.join(folder, entry.name))
@@ -49,7 +49,7 @@ export function gitPaths(folder: string, userHome: string): GitPaths {
   }
 
   function addGitFolder(gitFolder: string, worktree: string): void {
-    if (!entryAt(path.join(gitFolder, 'HEAD'))) {
+    if (!['HEAD', 'config', 'commondir'].some((name) => entryAt(path.join(gitFolder, name)))) {
       // A submodule named `libs/a` is stored two folders deep.
       for (const inner of foldersIn(gitFolder)) addGitFolder(inner, worktree)
       return
@@ -67,8 +67,9 @@ export function gitPaths(folder: string, userHome: string): GitPaths {
     if (entry.isFile()) control.add(dotGit)
     const own = realPath(path.resolve(worktree, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1] ?? '.git'))
     const common = path.resolve(own, textOf(path.join(own, 'commondir')).trim())
+    if (own === dotGit) addGitFolder(own, worktree)
     if (!entryAt(path.join(own, 'HEAD')) || !entryAt(path.join(common, 'objects'))) return undefined
-    addGitFolder(common, worktree)
+    if (common !== dotGit) addGitFolder(common, worktree)
     for (const module of valuesOf('path', textOf(path.join(worktree, '.gitmodules')))) {
       if (!module.includes('..') && realPath(path.join(worktree, module)).length > worktree.length) {
         addWorktree(path.join(worktree, module))

@@ -53,13 +53,11 @@ function openCell(bwrap: string, abi: number): Cell {
       '/',
       ...repeated('-w', writable),
     ]
-    return [
-      ...[launcher, 'join', String(namespaces.pid), policy.network ? 'host' : 'private'],
-      ...[bwrap, '--unshare-user', '--unshare-ipc', '--cap-drop', 'ALL'],
-      ...mountArguments(policy, [spec.argv[0]!, spec.cwd, ...(spec.env.PATH ?? '').split(':')]),
-      ...['--ro-bind', launcher, LAUNCHER_INSIDE, '--chdir', spec.cwd],
-      ...[LAUNCHER_INSIDE, ...runArguments(spec, confinement)],
-    ]
+    const join = [launcher, 'join', String(namespaces.pid), policy.network ? 'host' : 'private']
+    const isolate = [bwrap, '--unshare-user', '--unshare-ipc', '--cap-drop', 'ALL', '--chdir', spec.cwd]
+    const mounts = mountArguments(policy, [spec.argv[0]!, spec.cwd, ...(spec.env.PATH ?? '').split(':')])
+    const run = ['--ro-bind', launcher, LAUNCHER_INSIDE, LAUNCHER_INSIDE, ...runArguments(spec, confinement)]
+    return [...join, ...isolate, ...mounts, ...run]
   }
 
   return {

@@ -1,0 +1,148 @@
+import path from 'node:path'
+import { Running } from '#capabilities/subprocess/running'
+import type { OwnedProcess, Program } from '#capabilities/subprocess/subprocess'
+import type { Agent } from '#core/agent/agent'
+import { BridleError } from '#core/errors'
+import type { Context } from '#core/kernel/plugin'
+import type { Backend, BackendName, Cell } from '#native-sandbox/backend'
+import { chooseBackend, Guard, prepareEnvironment, spawnUnconfined, unconfinedTerminal, withoutSecrets } from '#native-sandbox/index'
+import { entryAt } from '#native-sandbox/paths'
+import type { SandboxPolicy } from '#native-sandbox/policy'
+import type { Policies } from './policies.ts'
+import type { ConfinedProcess, ConfinedRequest, ConfinedTerminal } from './sandbox.ts'
+import { sweepOldFolders } from './sweep.ts'
+import { startWatch, watched, type Watch } from './watch.ts'
+
+interface Spare {
+  key: string
+  policy: SandboxPolicy
+  tree: Promise<OwnedProcess | undefined>
+  isDead: boolean
+}
+
+/** What one agent has running. A subagent shares the cell, and so the loopback, of the agent that started it. */
+interface Tenant {
+  running: Running
+  shared: { cell?: Cell; tenants: number }
+  spare?: Spare
+}
+
+const keyOf = ({ signal: _, ...request }: ConfinedRequest): string => JSON.stringify(request)
+const isConfined = (policy: SandboxPolicy): boolean => policy.mode !== 'danger-full-access'
+
+/** Runs agents' programs on the backend that this machine has. */
+export class Confiner {
+  readonly guard: Guard
+  readonly #ctx: Context
+  readonly #policies: Policies
+  readonly #options: { backend?: BackendName; passEnv: string[] }
+  readonly #tenants = new WeakMap<Agent, Tenant>()
+  #choice?: ReturnType<typeof chooseBackend>
+
+  constructor(ctx: Context, policies: Policies, options: { backend?: BackendName; passEnv: string[] }) {
+    this.#ctx = ctx
+    this.#policies = policies
+    this.#options = options
+    this.guard = new Guard(path.join(ctx.kernel.home, 'displaced'))
+    void sweepOldFolders(ctx.kernel.home)
+  }
+
+  choice(): ReturnType<typeof chooseBackend> {
+    return (this.#choice ??= chooseBackend(this.#options.backend))
+  }
+
+  async backend(): Promise<Backend> {
+    const { backend, rejected } = await this.choice()
+    if (backend) return backend
+    this.#choice = undefined // the person may install what is missing
+    const reasons = rejected.map((each) => `${each.backend}: ${each.reason}`).join(' ')
+    throw new BridleError('SANDBOX_UNAVAILABLE', `No sandbox works on this machine, so the command was not run. ${reasons} The person can run \`bridle doctor\` to see how to fix this.`)
+  }
+
+  async spawn(agent: Agent, request: ConfinedRequest): Promise<ConfinedProcess> {
+    const tenant = this.#tenant(agent)
+    const policy = this.#policies.policy(agent, request.grants)
+    const watch = await this.#watch(agent, policy, request)
+    try {
+      const { spare } = tenant
+      const isUsable = spare?.policy === policy && spare.key === keyOf(request)
+      if (isUsable) tenant.spare = undefined
+      const waiting = isUsable ? await spare.tree : undefined
+      const tree = waiting && !spare?.isDead ? waiting : await this.#launch(agent, policy, request)
+      return tenant.running.add(watched(tree, watch), request.signal)
+    } catch (error) {
+      watch?.end()
+      throw error
+    }
+  }
+
+  prewarm(agent: Agent, request: ConfinedRequest): void {
+    const tenant = this.#tenant(agent)
+    const [key, policy] = [keyOf(request), this.#policies.policy(agent, request.grants)]
+    if (tenant.spare?.key === key && tenant.spare.policy === policy && !tenant.spare.isDead) return
+    void this.dropSpare(agent)
+    // A failure is reported when the command really runs.
+    const spare: Spare = { key, policy, isDead: false, tree: this.#launch(agent, policy, request).catch(() => undefined) }
+    void spare.tree.then((tree) => tree?.exited).then(() => (spare.isDead = true))
+    tenant.spare = spare
+  }
+
+  async dropSpare(agent: Agent): Promise<void> {
+    const tenant = this.#tenants.get(agent)
+    const spare = tenant?.spare
+    if (!spare) return
+    tenant.spare = undefined
+    await (await spare.tree)?.kill()
+  }
+
+  async terminal(agent: Agent, request: ConfinedRequest): Promise<ConfinedTerminal> {
+    const policy = this.#policies.policy(agent, request.grants)
+    const program = await this.#program(agent, policy, request)
+    const confined = isConfined(policy) ? await (await this.#cell(agent)).terminal(policy, program) : unconfinedTerminal(program)
+    const watch = await this.#watch(agent, policy, request)
+    const release = agent.scope.ctx.effect(() => () => watch?.end())
+    return { ...confined, release: () => void release() }
+  }
+
+  async evict(agent: Agent): Promise<void> {
+    const tenant = this.#tenants.get(agent)
+    if (!tenant) return
+    await Promise.all([this.dropSpare(agent), tenant.running.close()])
+    if (--tenant.shared.tenants === 0) await tenant.shared.cell?.close()
+  }
+
+  #tenant(agent: Agent): Tenant {
+    const known = this.#tenants.get(agent)
+    if (known) return known
+    const parent = this.#policies.parentOf(agent)
+    const tenant: Tenant = { running: new Running(), shared: parent ? this.#tenant(parent).shared : { tenants: 0 } }
+    tenant.shared.tenants++
+    this.#tenants.set(agent, tenant)
+    return tenant
+  }
+
+  async #cell(agent: Agent): Promise<Cell> {
+    const backend = await this.backend()
+    return (this.#tenant(agent).shared.cell ??= backend.openCell())
+  }
+
+  async #program(agent: Agent, policy: SandboxPolicy, { argv, cwd = agent.cwd, env }: ConfinedRequest): Promise<Program> {
+    if (!entryAt(`${cwd}${path.sep}.`)?.isDirectory()) throw new BridleError('NO_FOLDER', `${cwd} is not a folder.`)
+    const inherited = await this.#ctx.subprocess.environment()
+    const passed = Object.fromEntries(this.#options.passEnv.map((name) => [name, inherited[name]]))
+    const base = { ...withoutSecrets(inherited), ...passed, PWD: cwd }
+    return { argv, cwd, env: { ...(isConfined(policy) ? prepareEnvironment(policy, base) : base), ...env } }
+  }
+
+  async #launch(agent: Agent, policy: SandboxPolicy, request: ConfinedRequest): Promise<OwnedProcess> {
+    const spec = { ...request, ...(await this.#program(agent, policy, request)) }
+    return isConfined(policy) ? (await this.#cell(agent)).spawn(policy, spec) : spawnUnconfined(spec)
+  }
+
+  async #watch(agent: Agent, policy: SandboxPolicy, { grants = [] }: ConfinedRequest): Promise<Watch | undefined> {
+    if (!isConfined(policy)) return undefined
+    const current = (): SandboxPolicy => this.#policies.policy(agent, grants)
+    const granted = [...this.#policies.grants(agent), ...grants]
+    return startWatch({ agent, policy, current, granted, guard: this.guard, backend: await this.backend() })
+  }
+}

@@ -1,0 +1,79 @@
+import * as z from 'zod/mini'
+import { definePlugin } from '#core/kernel/plugin'
+import { isInside } from '#native-sandbox/paths'
+import { SANDBOX_MODES } from '#native-sandbox/policy'
+import type { Confiner } from './confiner.ts'
+import { hiddenPaths, loggedMode, Policies } from './policies.ts'
+import type { Sandbox } from './sandbox.ts'
+
+const MODE_NOTES = {
+  'read-only': 'The sandbox is now read-only: only $TMPDIR can be written, and there is no network.',
+  'workspace-write': 'The sandbox is now workspace-write: the project and $TMPDIR can be written, and there is no network.',
+  'danger-full-access': 'The sandbox is now off: commands and file tools have all of the person’s rights, and need no `request`.',
+}
+
+export default definePlugin({
+  inject: ['agents', 'kernel', 'prompt', 'sessions', 'subprocess'],
+  config: z.strictObject({
+    mode: z._default(z.enum(SANDBOX_MODES), 'workspace-write'),
+    backend: z.optional(z.enum(['bwrap', 'landlock', 'seatbelt', 'windows'])),
+    hidden: hiddenPaths,
+    /** Variables that commands get although they look like secrets. */
+    passEnv: z._default(z.array(z.string()), []),
+  }),
+  apply(ctx, config) {
+    ctx.sessions.define(ctx, ['sandbox/mode', 'sandbox/granted'])
+    const policies = new Policies(ctx, config)
+    let loaded: Confiner | undefined
+    async function confiner(): Promise<Confiner> {
+      if (loaded) return loaded
+      const { Confiner } = await import('./confiner.ts')
+      return (loaded ??= new Confiner(ctx, policies, config))
+    }
+
+    const sandbox: Sandbox = {
+      mode: (agent) => policies.mode(agent),
+      setMode(agent, mode) {
+        if (agent.session.project(loggedMode)?.mode !== mode) agent.session.append('sandbox/mode', { mode })
+      },
+      grant: (agent, grant) => agent.session.append('sandbox/granted', { grant }),
+      addGrantSource: (owner, source) => void policies.sources.add(owner, crypto.randomUUID(), source),
+      policy: (agent, grants) => policies.policy(agent, grants),
+      async gap(agent) {
+        if (policies.mode(agent) === 'danger-full-access') return undefined
+        return (await (await confiner()).backend()).gap?.(policies.policy(agent))
+      },
+      spawn: async (agent, request) => (await confiner()).spawn(agent, request),
+      prewarm: (agent, request) => loaded?.prewarm(agent, request),
+      terminal: async (agent, request) => (await confiner()).terminal(agent, request),
+      async changing(realPath, change) {
+        const end = (await confiner()).guard.exempt((target) => isInside(realPath, target) || isInside(target, realPath))
+        return change().finally(end)
+      },
+      async status() {
+        const { backend, rejected } = await (await confiner()).choice()
+        return { backend: backend && { name: backend.name, enforcement: backend.enforcement }, rejected }
+      },
+    }
+    ctx.provide('sandbox', sandbox)
+
+    ctx.on('agent/created', (agent) => {
+      if (agent.session.project(loggedMode)) return
+      const parent = policies.parentOf(agent)
+      const mode = parent ? policies.mode(parent) : config.mode
+      // Logged, so that the session keeps it when it is opened without its parent or under other settings.
+      if (mode !== 'workspace-write') sandbox.setMode(agent, mode)
+    })
+    ctx.on('agent/status', (agent) => void (agent.busy || loaded?.dropSpare(agent)))
+    ctx.on('agent/disposing', (agent) => loaded?.evict(agent))
+
+    ctx.prompt.context(ctx, 'sandbox', (agent) => {
+      const mode = policies.mode(agent)
+      const allowed = policies.grants(agent).map((grant) => (grant.kind === 'path' ? `${grant.access} ${grant.path}` : 'network'))
+      // The tools' descriptions already tell of the default.
+      const hasNews = mode !== 'workspace-write' || allowed.length > 0 || agent.session.project(loggedMode)
+      const extras = allowed.length > 0 ? ` Also allowed, with no request: ${[...new Set(allowed)].join(', ')}.` : ''
+      return hasNews ? [{ key: 'sandbox', label: 'Sandbox', text: MODE_NOTES[mode] + extras }] : []
+    })
+  },
+})

@@ -1,0 +1,78 @@
+import type { OwnedProcess, Program, SpawnRequest } from '#capabilities/subprocess/subprocess'
+import type { Agent } from '#core/agent/agent'
+import type { Context } from '#core/kernel/plugin'
+import type { BackendName, Enforcement } from '#native-sandbox/backend'
+import type { Grant, SandboxMode, SandboxPolicy } from '#native-sandbox/policy'
+import type { Rejection } from '#native-sandbox/probe'
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    sandbox: Sandbox
+  }
+}
+
+declare module '#core/session/events' {
+  interface SessionEventMap {
+    'sandbox/mode': { mode: SandboxMode }
+    /** Holds for the rest of the session. */
+    'sandbox/granted': { grant: Grant }
+  }
+}
+
+declare module '#core/tools/tool' {
+  interface PermissionMap {
+    network: { reason: string }
+    path: { path: string; access: 'read' | 'write'; reason: string }
+  }
+}
+
+export interface ConfinedRequest extends Omit<SpawnRequest, 'cwd'> {
+  /** The agent's folder by default. */
+  cwd?: string
+  /** For this process alone. The caller must have had them approved. */
+  grants?: readonly Grant[]
+}
+
+export interface ConfinedProcess extends OwnedProcess {
+  /** The changes to protected files that were undone, complete once `exited` settles. Later ones go to the agent. */
+  repairs: string[]
+}
+
+export interface ConfinedTerminal extends Program {
+  /** Call this when the terminal's program has exited. */
+  release(): void
+}
+
+export interface SandboxStatus {
+  /** Absent if no backend passed its probe: then only `danger-full-access` runs commands. */
+  backend?: { name: BackendName; enforcement: Enforcement }
+  rejected: Rejection[]
+}
+
+export interface Sandbox {
+  /** The session's logged mode, but never wider than that of the agent that started it. */
+  mode(agent: Agent): SandboxMode
+  setMode(agent: Agent, mode: SandboxMode): void
+  /** Logs a grant for the rest of the session. */
+  grant(agent: Agent, grant: Grant): void
+  /** Adds grants that are kept elsewhere and can be revoked, for as long as the plugin of `ctx` lasts. */
+  addGrantSource(ctx: Context, source: (agent: Agent) => readonly Grant[]): void
+  /** What the agent may do now, with `grants` on top. It is cached, and made again when the files behind it change. */
+  policy(agent: Agent, grants?: readonly Grant[]): SandboxPolicy
+  /** Why a command of this agent needs the person's consent, where the backend cannot confine it. */
+  gap(agent: Agent): Promise<string | undefined>
+
+  /** Runs a program under the agent's policy, or rejects with SANDBOX_UNAVAILABLE. The tree ends with the agent. */
+  spawn(agent: Agent, request: ConfinedRequest): Promise<ConfinedProcess>
+  /**
+   * Starts a program ahead of an equal `spawn`, which uses it only if the policy is still fresh. The program must do
+   * nothing until it gets input. It is dropped when the agent goes idle.
+   */
+  prewarm(agent: Agent, request: ConfinedRequest): void
+  /** What to give a pseudo-terminal, so that the program in it is confined. */
+  terminal(agent: Agent, request: Pick<ConfinedRequest, 'argv' | 'cwd' | 'env' | 'grants'>): Promise<ConfinedTerminal>
+  /** Wrap Bridle's own change to a protected path (or a folder of them) in this, or a running command's watch undoes it. */
+  changing<T>(realPath: string, change: () => Promise<T>): Promise<T>
+  /** Probes this machine, once. */
+  status(): Promise<SandboxStatus>
+}

@@ -1,0 +1,104 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import type { Backend } from '../backend.ts'
+import { entryAt, realPath } from '../paths.ts'
+import { protectedRules, ruleFor, type PathRule, type SandboxPolicy } from '../policy.ts'
+import { disarm } from './new-repositories.ts'
+import { restore, takeSnapshot, type Snapshot } from './snapshot.ts'
+
+export interface Watch {
+  /** Undoes forbidden changes and describes each. `current` is the same policy, made again from today's files. */
+  check(current: SandboxPolicy): string[]
+  end(): void
+}
+
+const readOnlyRules = (policy: SandboxPolicy): PathRule[] => protectedRules(policy).filter((rule) => rule.access === 'read')
+
+/**
+ * Keeps the protected paths that a backend cannot. It cannot tell a command's change from the person's, so it watches
+ * only while a command is alive, and what it replaces is kept.
+ */
+export class Guard {
+  readonly #keepIn: string
+  /** Shared by all commands, so that one never takes another's forbidden change for the original. */
+  readonly #watched = new Map<string, { snapshot: Snapshot; watchers: number }>()
+  readonly #exemptions = new Set<(target: string) => boolean>()
+
+  constructor(keepIn: string) {
+    this.#keepIn = keepIn
+  }
+
+  watch(policy: SandboxPolicy, backend: Backend): Watch {
+    const known = new Set<string>()
+    const targets: string[] = []
+    const add = (target: string): void => {
+      const shared = this.#watched.get(target) ?? { snapshot: takeSnapshot(target), watchers: 0 }
+      shared.watchers++
+      this.#watched.set(target, shared)
+      targets.push(target)
+    }
+    for (const rule of readOnlyRules(policy)) {
+      known.add(rule.path)
+      if (!backend.protects(rule)) add(rule.path)
+    }
+    let latest = policy
+    return {
+      check: (current) => {
+        const repairs = targets.flatMap((target) => this.#repair(target, (displace) => this.#putBack(target, displace)))
+        if (current === latest) return repairs
+        latest = current
+        for (const { path: target } of readOnlyRules(current)) {
+          if (known.has(target) || ruleFor(policy.rules, target).access !== 'write') continue
+          repairs.push(...this.#repair(target, (displace) => disarm(target, displace)))
+        }
+        return repairs
+      },
+      end: () => {
+        for (const target of targets.splice(0)) if (--this.#watched.get(target)!.watchers === 0) this.#watched.delete(target)
+      },
+    }
+  }
+
+  /** Lets Bridle itself, or a command with a grant, change some watched paths until the returned function is called. */
+  exempt(isExempt: (target: string) => boolean): () => void {
+    this.#exemptions.add(isExempt)
+    return () => {
+      this.#exemptions.delete(isExempt)
+      for (const [target, shared] of this.#watched) if (isExempt(target)) shared.snapshot = takeSnapshot(target)
+    }
+  }
+
+  #putBack(target: string, displace: (target: string) => void): string[] {
+    const { snapshot } = this.#watched.get(target)!
+    const folder = path.dirname(target)
+    if (snapshot.kind === 'absent' && !entryAt(target)) return []
+    // If the folder is gone, or a link stands in for it, this path no longer names the protected file.
+    return entryAt(folder)?.isDirectory() && realPath(folder) === folder ? restore(target, snapshot, displace) : []
+  }
+
+  #repair(target: string, repair: (displace: (target: string) => void) => string[]): string[] {
+    if (this.#exemptions.values().some((isExempt) => isExempt(target))) return []
+    const kept = new Map<string, string>()
+    const displace = (changed: string): void => {
+      fs.mkdirSync(this.#keepIn, { recursive: true })
+      const copy = path.join(fs.mkdtempSync(path.join(this.#keepIn, `${Date.now()}-`)), path.basename(changed))
+      // A command may have made the folder read-only to keep its change there.
+      const folder = path.dirname(changed)
+      fs.chmodSync(folder, fs.statSync(folder).mode | 0o700)
+      // Renamed first, because that disarms it even if it cannot be read or copied.
+      const aside = path.join(folder, `.displaced-${path.basename(path.dirname(copy))}`)
+      fs.renameSync(changed, aside)
+      fs.cpSync(aside, copy, { recursive: true, verbatimSymlinks: true })
+      fs.rmSync(aside, { recursive: true })
+      kept.set(changed, copy)
+    }
+    try {
+      return repair(displace).map((changed) => {
+        const copy = kept.get(changed)
+        return `${changed} is protected, so the change to it was undone${copy ? ` (the changed version is in ${copy})` : ''}.`
+      })
+    } catch (error) {
+      return [`${target} is protected and may have been changed, but could not be put back: ${(error as Error).message}. Tell the person.`]
+    }
+  }
+}
