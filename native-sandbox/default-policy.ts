@@ -40,14 +40,18 @@ export interface PolicyOptions {
 
 const shortName = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 12)
 
+export const spillFolder = (bridleHome: string, owner: string): string =>
+  path.join(bridleHome, 'spill', shortName(owner))
+export const tempFolder = (bridleHome: string, owner: string): string => path.join(bridleHome, 'tmp', shortName(owner))
+
 /** Reads the repository's layout and creates nothing. */
 export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   const { mode, owner, hidden = [], grants = [] } = options
   const workspace = realPath(options.workspace)
   const bridleHome = realPath(options.bridleHome)
   const userHome = realPath(options.userHome ?? os.homedir())
-  const tempDir = path.join(bridleHome, 'tmp', shortName(owner))
-  const outputDir = path.join(bridleHome, 'spill', shortName(owner))
+  const tempDir = tempFolder(bridleHome, owner)
+  const outputDir = spillFolder(bridleHome, owner)
   // A cache for each project, so that one project cannot poison another's packages.
   const cacheDir = path.join(bridleHome, 'cache', shortName(workspace))
   const root = path.parse(workspace).root
@@ -136,7 +140,11 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
 export function freshnessOf(policy: SandboxPolicy, sources: string[]): () => boolean {
   const { workspace, tempDir, cacheDir, outputDir } = policy
   const named = policy.rules.map((rule) => rule.path)
-  const repositories = ['.git/modules', '.git/worktrees', ...foldersIn(workspace).map((folder) => path.join(folder, '.git'))]
+  const repositories = [
+    '.git/modules',
+    '.git/worktrees',
+    ...foldersIn(workspace).map((folder) => path.join(folder, '.git')),
+  ]
   const paths = [...named, ...sources, ...repositories.map((name) => path.resolve(workspace, name))]
   const busy = new Set([tempDir, cacheDir, outputDir])
   const stampOf = (target: string): string | undefined => {

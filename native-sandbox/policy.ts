@@ -1,12 +1,9 @@
 import path from 'node:path'
 import { isGitControlPath } from './git-rules.ts'
+import type { SandboxMode } from './grants.ts'
 import { isInside } from './paths.ts'
 
-export const SANDBOX_MODES = ['read-only', 'workspace-write', 'danger-full-access'] as const
-export type SandboxMode = (typeof SANDBOX_MODES)[number]
-
-/** One widening of a policy. A path is absolute and covers what is beneath it. */
-export type Grant = { kind: 'network' } | { kind: 'path'; path: string; access: 'read' | 'write' }
+export { SANDBOX_MODES, type Grant, type SandboxMode } from './grants.ts'
 
 export interface PathRule {
   /** A real path, which need not exist. */

@@ -14,7 +14,7 @@ const onLinux = (program: string) => (): unknown => process.platform !== 'linux'
 const PACKAGES: SystemPackage[] = [
   { name: 'chromium', neededFor: 'the specs of the window', isPresent: findChromium },
   { name: 'bubblewrap', neededFor: 'the bwrap sandbox', isPresent: onLinux('bwrap') },
-  { name: 'build-essential', neededFor: 'the Landlock launcher', isPresent: onLinux('cc') },
+  { name: 'build-essential', neededFor: 'the launcher of both Linux sandboxes', isPresent: onLinux('cc') },
   { name: 'git', neededFor: 'the tests in git repositories', isPresent: () => findOnPath('git') },
   { name: 'python3', neededFor: 'the Python runtime of Code Mode', isPresent: onLinux('python3') },
 ]

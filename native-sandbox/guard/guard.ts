@@ -12,7 +12,8 @@ export interface Watch {
   end(): void
 }
 
-const readOnlyRules = (policy: SandboxPolicy): PathRule[] => protectedRules(policy).filter((rule) => rule.access === 'read')
+const readOnlyRules = (policy: SandboxPolicy): PathRule[] =>
+  protectedRules(policy).filter((rule) => rule.access === 'read')
 
 /**
  * Keeps the protected paths that a backend cannot. It cannot tell a command's change from the person's, so it watches
@@ -54,7 +55,8 @@ export class Guard {
         return repairs
       },
       end: () => {
-        for (const target of targets.splice(0)) if (--this.#watched.get(target)!.watchers === 0) this.#watched.delete(target)
+        for (const target of targets.splice(0))
+          if (--this.#watched.get(target)!.watchers === 0) this.#watched.delete(target)
       },
     }
   }
@@ -98,7 +100,9 @@ export class Guard {
         return `${changed} is protected, so the change to it was undone${copy ? ` (the changed version is in ${copy})` : ''}.`
       })
     } catch (error) {
-      return [`${target} is protected and may have been changed, but could not be put back: ${(error as Error).message}. Tell the person.`]
+      return [
+        `${target} is protected and may have been changed, but could not be put back: ${(error as Error).message}. Tell the person.`,
+      ]
     }
   }
 }

@@ -18,7 +18,10 @@ export function disarm(target: string, displace: (target: string) => void): stri
   if (!entry || !entryAt(path.join(path.dirname(target), 'HEAD'))) return []
   if (!['hooks', 'config', 'config.worktree'].includes(name)) return []
   if (entry.isDirectory()) {
-    const hooks = fs.readdirSync(target).filter((hook) => !hook.endsWith('.sample')).map((hook) => path.join(target, hook))
+    const hooks = fs
+      .readdirSync(target)
+      .filter((hook) => !hook.endsWith('.sample'))
+      .map((hook) => path.join(target, hook))
     for (const hook of hooks) displace(hook)
     return hooks
   }

@@ -20,7 +20,8 @@ export function takeSnapshot(target: string, budget = { entries: MAX_ENTRIES }):
   if (!entry) return { kind: 'absent' }
   if (entry.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(target) }
   if (budget.entries-- <= 0 || NOT_CONFIGURATION.has(path.basename(target))) return { kind: 'unwatched' }
-  if (entry.isFile() && entry.size <= MAX_FILE_BYTES) return { kind: 'file', mode: permissions(entry), content: fs.readFileSync(target) }
+  if (entry.isFile() && entry.size <= MAX_FILE_BYTES)
+    return { kind: 'file', mode: permissions(entry), content: fs.readFileSync(target) }
   if (!entry.isDirectory()) return { kind: 'unwatched' }
   const entries = fs.readdirSync(target).map((name) => [name, takeSnapshot(path.join(target, name), budget)] as const)
   return { kind: 'folder', mode: permissions(entry), entries: new Map(entries) }
@@ -38,7 +39,8 @@ function matches(target: string, snapshot: Snapshot): boolean {
     case 'folder':
       return !!entry?.isDirectory()
     case 'file':
-      if (!entry?.isFile() || permissions(entry) !== snapshot.mode || entry.size !== snapshot.content.length) return false
+      if (!entry?.isFile() || permissions(entry) !== snapshot.mode || entry.size !== snapshot.content.length)
+        return false
       return fs.readFileSync(target).equals(snapshot.content)
   }
 }
@@ -55,6 +57,8 @@ export function restore(target: string, snapshot: Snapshot, displace: (target: s
   if ('mode' in snapshot && permissions(fs.lstatSync(target)) !== snapshot.mode) fs.chmodSync(target, snapshot.mode)
   if (snapshot.kind !== 'folder') return differs ? [target] : []
   const names = new Set([...snapshot.entries.keys(), ...fs.readdirSync(target)])
-  const inner = [...names].flatMap((name) => restore(path.join(target, name), snapshot.entries.get(name) ?? { kind: 'absent' }, displace))
+  const inner = [...names].flatMap((name) =>
+    restore(path.join(target, name), snapshot.entries.get(name) ?? { kind: 'absent' }, displace),
+  )
   return differs ? [target] : inner
 }

@@ -36,7 +36,9 @@ function openCell(abi: number): Cell {
   function commandLine(policy: SandboxPolicy, spec: LaunchSpec): string[] {
     listeners ??= fs.mkdtempSync(path.join(policy.outputDir, 'listeners-'))
     const confinement = [
-      '-L', `-a${abi}`, ...(policy.network ? [] : ['-l', listeners]),
+      '-L',
+      `-a${abi}`,
+      ...(policy.network ? [] : ['-l', listeners]),
       ...repeated('-r', [...readablePaths(policy), ...DEVICES]),
       ...repeated('-w', [...writablePaths(policy), ...DEVICES]),
     ]

@@ -1,5 +1,6 @@
 description: A coding agent with every standard tool.
 bundles:
   - persona
+  - bash
   - job-tools
   - team-tools

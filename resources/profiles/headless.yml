@@ -4,4 +4,5 @@ bundles:
   - models
   - context
   - jobs
+  - sandbox
   - team

@@ -5,7 +5,14 @@ import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import type { Backend, BackendName, Cell } from '#native-sandbox/backend'
-import { chooseBackend, Guard, prepareEnvironment, spawnUnconfined, unconfinedTerminal, withoutSecrets } from '#native-sandbox/index'
+import {
+  chooseBackend,
+  Guard,
+  prepareEnvironment,
+  spawnUnconfined,
+  unconfinedTerminal,
+  withoutSecrets,
+} from '#native-sandbox/index'
 import { entryAt } from '#native-sandbox/paths'
 import type { SandboxPolicy } from '#native-sandbox/policy'
 import type { Policies } from './policies.ts'
@@ -27,7 +34,7 @@ interface Tenant {
   spare?: Spare
 }
 
-const keyOf = ({ signal: _, ...request }: ConfinedRequest): string => JSON.stringify(request)
+const keyOf = (request: ConfinedRequest): string => JSON.stringify({ ...request, signal: undefined })
 const isConfined = (policy: SandboxPolicy): boolean => policy.mode !== 'danger-full-access'
 
 /** Runs agents' programs on the backend that this machine has. */
@@ -56,7 +63,10 @@ export class Confiner {
     if (backend) return backend
     this.#choice = undefined // the person may install what is missing
     const reasons = rejected.map((each) => `${each.backend}: ${each.reason}`).join(' ')
-    throw new BridleError('SANDBOX_UNAVAILABLE', `No sandbox works on this machine, so the command was not run. ${reasons} The person can run \`bridle doctor\` to see how to fix this.`)
+    throw new BridleError(
+      'SANDBOX_UNAVAILABLE',
+      `No sandbox works on this machine, so the command was not run. ${reasons} The person can run \`bridle doctor\` to see how to fix this.`,
+    )
   }
 
   async spawn(agent: Agent, request: ConfinedRequest): Promise<ConfinedProcess> {
@@ -82,7 +92,12 @@ export class Confiner {
     if (tenant.spare?.key === key && tenant.spare.policy === policy && !tenant.spare.isDead) return
     void this.dropSpare(agent)
     // A failure is reported when the command really runs.
-    const spare: Spare = { key, policy, isDead: false, tree: this.#launch(agent, policy, request).catch(() => undefined) }
+    const spare: Spare = {
+      key,
+      policy,
+      isDead: false,
+      tree: this.#launch(agent, policy, request).catch(() => undefined),
+    }
     void spare.tree.then((tree) => tree?.exited).then(() => (spare.isDead = true))
     tenant.spare = spare
   }
@@ -98,7 +113,9 @@ export class Confiner {
   async terminal(agent: Agent, request: ConfinedRequest): Promise<ConfinedTerminal> {
     const policy = this.#policies.policy(agent, request.grants)
     const program = await this.#program(agent, policy, request)
-    const confined = isConfined(policy) ? await (await this.#cell(agent)).terminal(policy, program) : unconfinedTerminal(program)
+    const confined = isConfined(policy)
+      ? await (await this.#cell(agent)).terminal(policy, program)
+      : unconfinedTerminal(program)
     const watch = await this.#watch(agent, policy, request)
     const release = agent.scope.ctx.effect(() => () => watch?.end())
     return { ...confined, release: () => void release() }
@@ -126,7 +143,11 @@ export class Confiner {
     return (this.#tenant(agent).shared.cell ??= backend.openCell())
   }
 
-  async #program(agent: Agent, policy: SandboxPolicy, { argv, cwd = agent.cwd, env }: ConfinedRequest): Promise<Program> {
+  async #program(
+    agent: Agent,
+    policy: SandboxPolicy,
+    { argv, cwd = agent.cwd, env }: ConfinedRequest,
+  ): Promise<Program> {
     if (!entryAt(`${cwd}${path.sep}.`)?.isDirectory()) throw new BridleError('NO_FOLDER', `${cwd} is not a folder.`)
     const inherited = await this.#ctx.subprocess.environment()
     const passed = Object.fromEntries(this.#options.passEnv.map((name) => [name, inherited[name]]))

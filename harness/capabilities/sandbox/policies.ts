@@ -5,15 +5,18 @@ import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import { Registry } from '#core/kernel/registry'
 import { readYaml } from '#core/kernel/yaml'
-import { latest, type Projection } from '#core/session/events'
+import type { Projection } from '#core/session/events'
 import { defaultPolicy, freshnessOf } from '#native-sandbox/default-policy'
 import { SANDBOX_MODES, type Grant, type SandboxMode, type SandboxPolicy } from '#native-sandbox/policy'
+import { DEFAULT_MODE, loggedMode } from './events.ts'
 
-export const hiddenPaths = z._default(z.array(z.string().check(z.minLength(1), z.regex(/^[^*?]*$/, 'a path, not a pattern'))), [])
+export const hiddenPaths = z._default(
+  z.array(z.string().check(z.minLength(1), z.regex(/^[^*?]*$/, 'a path, not a pattern'))),
+  [],
+)
 /** A project can only narrow its sandbox, so this file needs no trust. */
 const projectFile = z.strictObject({ hidden: hiddenPaths })
 
-export const loggedMode = latest('sandbox/mode')
 const loggedGrants: Projection<Grant[]> = {
   init: () => [],
   apply: (grants, event) => (event.type === 'sandbox/granted' ? [...grants, event.data.grant] : grants),
@@ -22,13 +25,14 @@ const loggedGrants: Projection<Grant[]> = {
 /** Works out each agent's policy from its log, its parent's, and the files of its project. */
 export class Policies {
   readonly sources = new Registry<(agent: Agent) => readonly Grant[]>('grant source')
+  readonly limits = new Registry<(agent: Agent) => SandboxMode | undefined>('sandbox limit')
   readonly #ctx: Context
-  readonly #defaults: { mode: SandboxMode; hidden: string[] }
+  readonly #hidden: string[]
   readonly #cache = new WeakMap<Agent, { key: string; policy: SandboxPolicy; isFresh(): boolean }>()
 
-  constructor(ctx: Context, defaults: { mode: SandboxMode; hidden: string[] }) {
+  constructor(ctx: Context, hidden: string[]) {
     this.#ctx = ctx
-    this.#defaults = defaults
+    this.#hidden = hidden
   }
 
   parentOf(agent: Agent): Agent | undefined {
@@ -37,31 +41,58 @@ export class Policies {
   }
 
   mode(agent: Agent): SandboxMode {
-    const own = agent.session.project(loggedMode)?.mode ?? this.#defaults.mode
     const parent = this.parentOf(agent)
-    const limit = parent ? this.mode(parent) : own
-    return SANDBOX_MODES.indexOf(own) < SANDBOX_MODES.indexOf(limit) ? own : limit
+    const modes = [
+      agent.session.project(loggedMode)?.mode ?? DEFAULT_MODE,
+      parent && this.mode(parent),
+      ...this.#limits(agent),
+    ]
+    return SANDBOX_MODES.find((mode) => modes.includes(mode))!
   }
 
   grants(agent: Agent): Grant[] {
     const parent = this.parentOf(agent)
-    // A child that was made read-only does not get its parent's writes back.
-    const inherited = parent && this.mode(parent) === this.mode(agent) ? this.grants(parent) : []
     const kept = [...this.sources.visible(agent.scope).values()].flatMap((source) => source(agent))
-    return [...inherited, ...kept, ...agent.session.project(loggedGrants)]
+    return this.#permitted(agent, [
+      ...(parent ? this.grants(parent) : []),
+      ...kept,
+      ...agent.session.project(loggedGrants),
+    ])
+  }
+
+  #limits(agent: Agent): (SandboxMode | undefined)[] {
+    return [...this.limits.visible(agent.scope).values()].map((limit) => limit(agent))
+  }
+
+  #isHeldReadOnly(agent: Agent): boolean {
+    const parent = this.parentOf(agent)
+    return this.#limits(agent).includes('read-only') || (!!parent && this.#isHeldReadOnly(parent))
+  }
+
+  #permitted(agent: Agent, grants: Grant[]): Grant[] {
+    if (grants.length === 0 || !this.#isHeldReadOnly(agent)) return grants
+    return grants.filter((grant) => grant.kind !== 'path' || grant.access !== 'write')
   }
 
   policy(agent: Agent, extra: readonly Grant[] = []): SandboxPolicy {
-    const [mode, grants] = [this.mode(agent), [...this.grants(agent), ...extra]]
+    const [mode, grants] = [this.mode(agent), this.#permitted(agent, [...this.grants(agent), ...extra])]
     const key = JSON.stringify([mode, grants])
     const cached = this.#cache.get(agent)
     if (cached?.key === key && cached.isFresh()) return cached.policy
 
     const { home, env } = this.#ctx.kernel
     const file = path.join(agent.cwd, '.bridle', 'sandbox.yml')
-    const hidden = [...this.#defaults.hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
+    const hidden = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
     const userHome = process.platform === 'win32' ? env.USERPROFILE : env.HOME
-    const policy = defaultPolicy({ mode, grants, hidden, workspace: agent.cwd, bridleHome: home, owner: agent.id, userHome })
+    const policy = defaultPolicy({
+      mode,
+      grants,
+      hidden,
+      workspace: agent.cwd,
+      bridleHome: home,
+      owner: agent.id,
+      userHome,
+    })
     this.#cache.set(agent, { key, policy, isFresh: freshnessOf(policy, [file]) })
     return policy
   }

@@ -1,21 +1,30 @@
 import * as z from 'zod/mini'
 import { definePlugin } from '#core/kernel/plugin'
+import type { Projection } from '#core/session/events'
 import { isInside } from '#native-sandbox/paths'
 import { SANDBOX_MODES } from '#native-sandbox/policy'
 import type { Confiner } from './confiner.ts'
-import { hiddenPaths, loggedMode, Policies } from './policies.ts'
+import { DEFAULT_MODE, loggedMode } from './events.ts'
+import { hiddenPaths, Policies } from './policies.ts'
 import type { Sandbox } from './sandbox.ts'
 
 const MODE_NOTES = {
   'read-only': 'The sandbox is now read-only: only $TMPDIR can be written, and there is no network.',
-  'workspace-write': 'The sandbox is now workspace-write: the project and $TMPDIR can be written, and there is no network.',
-  'danger-full-access': 'The sandbox is now off: commands and file tools have all of the person’s rights, and need no `request`.',
+  'workspace-write':
+    'The sandbox is now workspace-write: the project and $TMPDIR can be written, and there is no network.',
+  'danger-full-access':
+    'The sandbox is now off: commands and file tools have all of the person’s rights, and need no `request`.',
+}
+
+const toldOfMode: Projection<boolean> = {
+  init: () => false,
+  apply: (told, event) => told || (event.type === 'user/message' && event.data.message.key === 'sandbox'),
 }
 
 export default definePlugin({
   inject: ['agents', 'kernel', 'prompt', 'sessions', 'subprocess'],
   config: z.strictObject({
-    mode: z._default(z.enum(SANDBOX_MODES), 'workspace-write'),
+    mode: z._default(z.enum(SANDBOX_MODES), DEFAULT_MODE),
     backend: z.optional(z.enum(['bwrap', 'landlock', 'seatbelt', 'windows'])),
     hidden: hiddenPaths,
     /** Variables that commands get although they look like secrets. */
@@ -23,7 +32,7 @@ export default definePlugin({
   }),
   apply(ctx, config) {
     ctx.sessions.define(ctx, ['sandbox/mode', 'sandbox/granted'])
-    const policies = new Policies(ctx, config)
+    const policies = new Policies(ctx, config.hidden)
     let loaded: Confiner | undefined
     async function confiner(): Promise<Confiner> {
       if (loaded) return loaded
@@ -38,6 +47,7 @@ export default definePlugin({
       },
       grant: (agent, grant) => agent.session.append('sandbox/granted', { grant }),
       addGrantSource: (owner, source) => void policies.sources.add(owner, crypto.randomUUID(), source),
+      addLimit: (owner, limit) => void policies.limits.add(owner, crypto.randomUUID(), limit),
       policy: (agent, grants) => policies.policy(agent, grants),
       async gap(agent) {
         if (policies.mode(agent) === 'danger-full-access') return undefined
@@ -47,7 +57,9 @@ export default definePlugin({
       prewarm: (agent, request) => loaded?.prewarm(agent, request),
       terminal: async (agent, request) => (await confiner()).terminal(agent, request),
       async changing(realPath, change) {
-        const end = (await confiner()).guard.exempt((target) => isInside(realPath, target) || isInside(target, realPath))
+        const end = (await confiner()).guard.exempt(
+          (target) => isInside(realPath, target) || isInside(target, realPath),
+        )
         return change().finally(end)
       },
       async status() {
@@ -58,20 +70,24 @@ export default definePlugin({
     ctx.provide('sandbox', sandbox)
 
     ctx.on('agent/created', (agent) => {
-      if (agent.session.project(loggedMode)) return
+      const { session } = agent
+      if (session.project(loggedMode)) return
       const parent = policies.parentOf(agent)
-      const mode = parent ? policies.mode(parent) : config.mode
+      const fallback = session.history.length > 0 ? DEFAULT_MODE : config.mode
+      const mode = parent ? (parent.session.project(loggedMode)?.mode ?? DEFAULT_MODE) : fallback
       // Logged, so that the session keeps it when it is opened without its parent or under other settings.
-      if (mode !== 'workspace-write') sandbox.setMode(agent, mode)
+      if (mode !== DEFAULT_MODE) sandbox.setMode(agent, mode)
     })
     ctx.on('agent/status', (agent) => void (agent.busy || loaded?.dropSpare(agent)))
     ctx.on('agent/disposing', (agent) => loaded?.evict(agent))
 
     ctx.prompt.context(ctx, 'sandbox', (agent) => {
       const mode = policies.mode(agent)
-      const allowed = policies.grants(agent).map((grant) => (grant.kind === 'path' ? `${grant.access} ${grant.path}` : 'network'))
+      const allowed = policies
+        .grants(agent)
+        .map((grant) => (grant.kind === 'path' ? `${grant.access} ${grant.path}` : 'network'))
       // The tools' descriptions already tell of the default.
-      const hasNews = mode !== 'workspace-write' || allowed.length > 0 || agent.session.project(loggedMode)
+      const hasNews = mode !== DEFAULT_MODE || allowed.length > 0 || agent.session.project(toldOfMode)
       const extras = allowed.length > 0 ? ` Also allowed, with no request: ${[...new Set(allowed)].join(', ')}.` : ''
       return hasNews ? [{ key: 'sandbox', label: 'Sandbox', text: MODE_NOTES[mode] + extras }] : []
     })

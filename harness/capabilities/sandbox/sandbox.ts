@@ -11,14 +11,6 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-declare module '#core/session/events' {
-  interface SessionEventMap {
-    'sandbox/mode': { mode: SandboxMode }
-    /** Holds for the rest of the session. */
-    'sandbox/granted': { grant: Grant }
-  }
-}
-
 declare module '#core/tools/tool' {
   interface PermissionMap {
     network: { reason: string }
@@ -50,13 +42,15 @@ export interface SandboxStatus {
 }
 
 export interface Sandbox {
-  /** The session's logged mode, but never wider than that of the agent that started it. */
+  /** The session's logged mode, but never wider than a limit or than that of the agent that started it. */
   mode(agent: Agent): SandboxMode
   setMode(agent: Agent, mode: SandboxMode): void
   /** Logs a grant for the rest of the session. */
   grant(agent: Agent, grant: Grant): void
   /** Adds grants that are kept elsewhere and can be revoked, for as long as the plugin of `ctx` lasts. */
   addGrantSource(ctx: Context, source: (agent: Agent) => readonly Grant[]): void
+  /** Adds a ceiling on the mode. Under a read-only ceiling, grants to write count for nothing. */
+  addLimit(ctx: Context, limit: (agent: Agent) => SandboxMode | undefined): void
   /** What the agent may do now, with `grants` on top. It is cached, and made again when the files behind it change. */
   policy(agent: Agent, grants?: readonly Grant[]): SandboxPolicy
   /** Why a command of this agent needs the person's consent, where the backend cannot confine it. */

@@ -27,7 +27,9 @@ export interface Watch {
 /** Keeps protected files as they are for as long as a confined tree lives, and tells the agent of each repair. */
 export function startWatch({ agent, guard, backend, policy, current, granted }: WatchOptions): Watch {
   const watch = guard.watch(policy, backend)
-  const writes = granted.flatMap((grant) => (grant.kind === 'path' && grant.access === 'write' ? realPath(grant.path) : []))
+  const writes = granted.flatMap((grant) =>
+    grant.kind === 'path' && grant.access === 'write' ? realPath(grant.path) : [],
+  )
   const endExemption = guard.exempt((target) => writes.includes(target))
 
   function check(): string[] {
@@ -40,7 +42,8 @@ export function startWatch({ agent, guard, backend, policy, current, granted }: 
   }
   function checkAndTell(): void {
     const repairs = check()
-    if (repairs.length > 0) agent.inject(userMessage(repairs.join('\n'), { source: 'sandbox', label: 'Protected files restored' }))
+    if (repairs.length > 0)
+      agent.inject(userMessage(repairs.join('\n'), { source: 'sandbox', label: 'Protected files restored' }))
   }
   const timer = setInterval(checkAndTell, INTERVAL_MS).unref()
   return {
@@ -68,5 +71,11 @@ export function watched(tree: OwnedProcess, watch: Watch | undefined): ConfinedP
     return { code, isLast }
   })
   const ended = Promise.all([checked, tree.ended]).then(([{ isLast }]) => watch?.end({ isChecked: isLast }))
-  return { ...tree, repairs, exited: checked.then(({ code }) => code), ended, kill: () => tree.kill().then(() => ended) }
+  return {
+    ...tree,
+    repairs,
+    exited: checked.then(({ code }) => code),
+    ended,
+    kill: () => tree.kill().then(() => ended),
+  }
 }

@@ -1,5 +1,7 @@
 import path from 'node:path'
 import * as z from 'zod/mini'
+import type { JobEnd } from '#capabilities/jobs/events'
+import type { JobControl } from '#capabilities/jobs/jobs'
 import { Running } from '#capabilities/subprocess/running'
 import type { Agent } from '#core/agent/agent'
 import { definePlugin } from '#core/kernel/plugin'
@@ -12,35 +14,36 @@ import type { Shell } from './shell.ts'
 
 const DEFAULT_TIMEOUT_S = 120
 const MAX_TIMEOUT_S = 3600
+const RECENT_CHARS = 8000
 
 const OPENINGS: Record<Shell['dialect'], string> = {
   bash: 'Run a bash command and get its output (stdout and stderr together) and exit code.',
   powershell: 'Run a PowerShell script (this is Windows: bash syntax fails) and get its output and exit code.',
-}
-const SERVERS: Record<Shell['dialect'], string> = {
-  bash: '`server > $TMPDIR/log 2>&1 &`',
-  powershell: '`Start-Process -NoNewWindow`',
 }
 
 const describe = (dialect: Shell['dialect']): string => `${OPENINGS[dialect]}
 - Each call is a new shell in the project folder: cd and variables do not carry over. There is no input and no terminal, so pass flags such as --yes.
 - Use it to build, test and run git. To read, search or change files, prefer the file tools.
 - Long output keeps its start and end, and the whole is saved to a file, so you need not pipe to head or tail.
-- A process started with ${SERVERS[dialect]} keeps running, and your later commands reach it on localhost.
+- Run a server, a watcher or a long task with \`background\`: it becomes a job with no timeout, and your later commands reach it on localhost.
 - Commands are sandboxed: they write only the project and $TMPDIR, cannot change git's hooks and config or read credentials, and have no network. When one needs more (installing packages, git push), add \`request\` with the least that will do, and the person decides. Never work around a refusal.`
 
 const input = z.object({
   command: z.string().check(z.minLength(1)),
-  timeout: z.optional(z.number().check(z.positive(), z.lte(MAX_TIMEOUT_S, `in seconds, at most ${MAX_TIMEOUT_S}`))).check(z.describe(`Seconds; default ${DEFAULT_TIMEOUT_S}`)),
+  timeout: z
+    .optional(z.number().check(z.positive(), z.lte(MAX_TIMEOUT_S, `in seconds, at most ${MAX_TIMEOUT_S}`)))
+    .check(z.describe(`Seconds; default ${DEFAULT_TIMEOUT_S}`)),
   cwd: z.optional(z.string()),
+  background: z.optional(z.boolean()),
   request: z.optional(accessRequest),
 })
 
 const output = z.object({
   output: z.string(),
-  /** Null if the command was ended. */
+  /** Null if the command was ended, or runs on as a job. */
   exitCode: z.nullable(z.number()),
   endedBy: z.optional(z.enum(['timeout', 'stop'])),
+  jobId: z.optional(z.string()),
   /** The file that holds all of an output that was too long. */
   spillPath: z.optional(z.string()),
   /** What the sandbox refused or undid. */
@@ -50,28 +53,36 @@ const output = z.object({
 type Input = z.infer<typeof input>
 type Output = z.infer<typeof output>
 
-function render({ output: text, exitCode, endedBy, notes }: Output, { timeout = DEFAULT_TIMEOUT_S }: Input): string {
+function render(
+  { output: text, exitCode, endedBy, jobId, notes }: Output,
+  { timeout = DEFAULT_TIMEOUT_S }: Input,
+): string {
+  if (jobId) return `Started ${jobId}.`
   const lines = [text.trimEnd()]
-  if (endedBy === 'timeout') lines.push(`[Timed out after ${timeout} s and was killed. Give a longer timeout, or run it in the background.]`)
+  if (endedBy === 'timeout')
+    lines.push(`[Timed out after ${timeout} s and was killed. Give a longer timeout, or run it in the background.]`)
   else if (endedBy === 'stop') lines.push('[Stopped before it finished.]')
   else if (exitCode !== 0) lines.push(`[exit code ${exitCode}]`)
   return [...lines, ...notes.map((note) => `[sandbox] ${note}`)].filter(Boolean).join('\n')
 }
 
 export default definePlugin({
-  inject: ['sandbox', 'shell', 'tools'],
+  inject: ['jobs', 'sandbox', 'shell', 'tools'],
   apply(ctx) {
-    const { sandbox, shell, tools } = ctx
+    const { jobs, sandbox, shell, tools } = ctx
     /** What each call asked for. A call that gets as far as running was allowed it. */
     const asked = new WeakMap<ToolCall, Grant[]>()
-    const background = new WeakMap<Agent, Running>()
+    const leftRunning = new WeakMap<Agent, Running>()
     const folderOf = ({ cwd = '.' }: Input, agent: Agent): string => path.resolve(agent.cwd, cwd)
 
     async function execute(given: Input, call: ToolCall): Promise<Output> {
       const { agent, signal } = call
       const [cwd, grants] = [folderOf(given, agent), asked.get(call)]
       const command = await shell.start(agent, { command: given.command, cwd, grants })
-      background.set(agent, background.get(agent) ?? new Running()).get(agent)!.add(command)
+      leftRunning
+        .set(agent, leftRunning.get(agent) ?? new Running())
+        .get(agent)!
+        .add(command)
 
       let endedBy: Output['endedBy']
       const end = (cause: Output['endedBy']): void => {
@@ -95,19 +106,47 @@ export default definePlugin({
       }
     }
 
+    function startJob(given: Input, call: ToolCall): Output {
+      const { agent } = call
+      const [cwd, grants] = [folderOf(given, agent), asked.get(call)]
+      async function run({ signal, write }: JobControl): Promise<JobEnd> {
+        const command = await shell.start(agent, { command: given.command, cwd, grants, signal })
+        let recent = ''
+        for await (const text of command.stdout.setEncoding('utf8') as AsyncIterable<string>) {
+          write(text)
+          recent = (recent + text).slice(-RECENT_CHARS)
+        }
+        const exitCode = await command.exited
+        const notes = [
+          ...command.repairs,
+          ...explainDenials(recent, exitCode !== 0, () => sandbox.policy(agent, grants), cwd),
+        ]
+        for (const note of notes) write(`\n[sandbox] ${note}\n`)
+        await command.ended
+        return signal.aborted ? { status: 'stopped' } : { status: exitCode === 0 ? 'done' : 'failed', exitCode }
+      }
+      return {
+        output: '',
+        exitCode: null,
+        notes: [],
+        jobId: jobs.start(agent, { kind: 'command', title: given.command, call, run }),
+      }
+    }
+
     const bash = defineTool({
       name: 'bash',
       description: describe(shell.dialect),
       input,
       output,
       card: 'terminal',
+      timeoutMs: Infinity,
       title: ({ command }) => command,
-      execute,
+      execute: async (given, call) => (given.background ? startJob(given, call) : execute(given, call)),
       render,
       view: ({ exitCode }) => ({ card: 'terminal', exitCode }),
       failure({ exitCode, endedBy }) {
         if (endedBy) return endedBy === 'timeout' ? 'TIMEOUT' : 'CANCELLED'
-        return exitCode === 0 ? undefined : 'EXIT_NONZERO'
+        return exitCode ? 'EXIT_NONZERO' : undefined
       },
     })
     tools.register(ctx, bash)
@@ -123,10 +162,13 @@ export default definePlugin({
       if (gap) permissions.push({ kind: 'call', reason: gap })
       if (permissions.length === 0) return decision
       asked.set(call, grants)
-      return { decision: 'ask', permissions: [...(decision.decision === 'ask' ? decision.permissions : []), ...permissions] }
+      return {
+        decision: 'ask',
+        permissions: [...(decision.decision === 'ask' ? decision.permissions : []), ...permissions],
+      }
     })
 
     // Stop also ends what earlier commands left in the background.
-    ctx.on('agent/cancelled', (agent) => void background.get(agent)?.killAll())
+    ctx.on('agent/cancelled', (agent) => void leftRunning.get(agent)?.killAll())
   },
 })

@@ -1,8 +1,9 @@
 import path from 'node:path'
-import { isInside, realPath } from '#native-sandbox/paths'
+import { realPath } from '#native-sandbox/paths'
 import { denialOf, type SandboxPolicy } from '#native-sandbox/policy'
 
-const FILE_ERROR = /read-only file system|permission denied|operation not permitted|resource busy|is denied|\b(EROFS|EACCES|EPERM|EBUSY)\b/i
+const FILE_ERROR =
+  /read-only file system|permission denied|operation not permitted|resource busy|is denied|\b(EROFS|EACCES|EPERM|EBUSY)\b/i
 const NETWORK_ERROR =
   /could(n't| not) resolve|name resolution|network is unreachable|name or service not known|nodename nor servname|unknown ?host|dial (tcp|udp)|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b/i
 const REFUSED = /connection refused|couldn't connect|failed to connect|\bECONNREFUSED\b/i
@@ -21,7 +22,7 @@ function fileDenial(line: string, policy: SandboxPolicy, cwd: string): string | 
     for (const access of ['read', 'write'] as const) {
       const denial = denialOf(policy, target, access)
       if (!denial) continue
-      const isTemporary = access === 'write' && isInside(realPath('/tmp'), target)
+      const isTemporary = access === 'write' && path.dirname(target) === realPath('/tmp')
       return `${denial}. ${isTemporary ? 'Use $TMPDIR for scratch files. ' : ''}${askAgain({ [access]: target })}`
     }
   }
@@ -34,10 +35,16 @@ export function explainDenials(output: string, failed: boolean, policyOf: () => 
   const isRefused = failed && REFUSED.test(output)
   if (!isOffline && !isRefused && !FILE_ERROR.test(output)) return []
   const policy = policyOf()
-  const lines = output.split('\n').filter((line) => FILE_ERROR.test(line)).slice(-MAX_LINES)
+  const lines = output
+    .split('\n')
+    .filter((line) => FILE_ERROR.test(line))
+    .slice(-MAX_LINES)
   const notes = lines.flatMap((line) => fileDenial(line.slice(0, MAX_LINE_LENGTH), policy, cwd) ?? []).slice(0, 1)
   if (policy.network) return notes
   if (isOffline) notes.push(`The network is closed. ${askAgain({ network: true })}`)
-  else if (isRefused) notes.push(`Only servers that your own commands started can be reached. Any other needs the network. ${askAgain({ network: true })}`)
+  else if (isRefused)
+    notes.push(
+      `Only servers that your own commands started can be reached. Any other needs the network. ${askAgain({ network: true })}`,
+    )
   return notes
 }

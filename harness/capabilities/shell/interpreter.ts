@@ -29,7 +29,8 @@ export const UNATTENDED: Environment = {
 }
 
 export function interpreter(searchPath: string | undefined): string[] {
-  if (process.platform !== 'win32') return [findProgram('bash', searchPath) ?? '/bin/bash', '--norc', '-c', BASH, 'bash']
+  if (process.platform !== 'win32')
+    return [findProgram('bash', searchPath) ?? '/bin/bash', '--norc', '-c', BASH, 'bash']
   const program = findProgram('pwsh.exe', searchPath) ?? 'powershell.exe'
   return [program, '-NoLogo', '-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command', POWERSHELL]
 }

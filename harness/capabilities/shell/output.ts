@@ -22,7 +22,7 @@ const isContinuation = (byte = 0): boolean => (byte & 0xc0) === 0x80
 /** The longest start that ends at a line's end if one is near, and otherwise between characters. */
 function headOf(bytes: Buffer): Buffer {
   let end = bytes.lastIndexOf('\n', HEAD_BYTES - 1) + 1
-  if (end < HEAD_BYTES / 2) for (end = HEAD_BYTES; end > HEAD_BYTES - 3 && isContinuation(bytes[end]); ) end--
+  if (end < HEAD_BYTES / 2) for (end = HEAD_BYTES; end > HEAD_BYTES - 3 && isContinuation(bytes[end]);) end--
   return bytes.subarray(0, end)
 }
 
@@ -75,7 +75,11 @@ class Spill {
 }
 
 /** Reads a stream to its end in bounded memory, showing it live. `spillFolder` is asked for only if it is needed. */
-export async function captureOutput(output: Readable, spillFolder: () => string, show: (text: string) => void): Promise<Captured> {
+export async function captureOutput(
+  output: Readable,
+  spillFolder: () => string,
+  show: (text: string) => void,
+): Promise<Captured> {
   let kept: Buffer[] = []
   let total = 0
   let overflow: { head: Buffer; spill: Spill } | undefined

@@ -16,7 +16,12 @@ export const accessRequest = z.strictObject({
 })
 
 /** The grants that a request needs beyond what the agent may already do. The person sees exactly these. */
-export function grantsFor(sandbox: Sandbox, agent: Agent, cwd: string, request: z.infer<typeof accessRequest>): Grant[] {
+export function grantsFor(
+  sandbox: Sandbox,
+  agent: Agent,
+  cwd: string,
+  request: z.infer<typeof accessRequest>,
+): Grant[] {
   const policy = sandbox.policy(agent)
   const grants: Grant[] = request.network && !policy.network ? [{ kind: 'network' }] : []
   for (const access of ['read', 'write'] as const) {
@@ -26,7 +31,12 @@ export function grantsFor(sandbox: Sandbox, agent: Agent, cwd: string, request: 
     if (!denialOf(policy, target, access)) continue
     // A sandbox can open only what exists, so creating a file takes a grant of the folder that will hold it.
     const isClosed = (folder: string): boolean => ruleFor(policy.rules, folder).access !== 'write'
-    while (access === 'write' && !existsSync(target) && target !== path.dirname(target) && isClosed(path.dirname(target))) {
+    while (
+      access === 'write' &&
+      !existsSync(target) &&
+      target !== path.dirname(target) &&
+      isClosed(path.dirname(target))
+    ) {
       target = path.dirname(target)
     }
     const grant: Grant = { kind: 'path', path: target, access }

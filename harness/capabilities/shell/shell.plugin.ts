@@ -14,14 +14,24 @@ export default definePlugin({
     const { sandbox, subprocess } = ctx
     const users = new WeakSet<Agent>()
     let argv: string[] | undefined
-    const shellIn = (cwd: string): ConfinedRequest => ({ argv: argv!, cwd, env: UNATTENDED, stdin: true, mergeOutput: true })
+    const shellIn = (cwd: string): ConfinedRequest => ({
+      argv: argv!,
+      cwd,
+      env: UNATTENDED,
+      stdin: true,
+      mergeOutput: true,
+    })
 
     ctx.provide('shell', {
       dialect: process.platform === 'win32' ? 'powershell' : 'bash',
       async start(agent, { command, cwd = agent.cwd, grants, signal }) {
         if (command.includes('\0')) throw new BridleError('INVALID_ARGS', 'A command cannot hold a NUL character.')
         argv ??= interpreter((await subprocess.environment()).PATH)
-        const shell = await sandbox.spawn(agent, { ...shellIn(cwd), grants: grants?.length ? grants : undefined, signal })
+        const shell = await sandbox.spawn(agent, {
+          ...shellIn(cwd),
+          grants: grants?.length ? grants : undefined,
+          signal,
+        })
         shell.stdin!.end(signal?.aborted ? '' : command)
         shell.stderr.resume()
         users.add(agent)

@@ -5,6 +5,7 @@ import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { textOf, userMessage } from '#core/llm/messages'
 import { parseModelRef } from '#core/llm/model-ref'
+import { SANDBOX_MODES } from '#native-sandbox/grants'
 import { parseOptions, usageError, type Command } from './command.ts'
 import { findSession } from './find-session.ts'
 import { printable, showProgress } from './progress.ts'
@@ -13,6 +14,7 @@ const OPTIONS = {
   cwd: { type: 'string' },
   model: { type: 'string' },
   preset: { type: 'string' },
+  sandbox: { type: 'string' },
   resume: { type: 'string' },
   json: { type: 'boolean' },
 } as const
@@ -43,6 +45,7 @@ export const runCommand: Command = {
     --cwd FOLDER            the project (default: here)
     --model PROVIDER/ID
     --preset NAME
+    --sandbox MODE          ${SANDBOX_MODES.join(', ')}
     --resume ID|last        continue a session; "last" is the project's newest
     --json                  print the events, one a line`,
   profile: 'headless',
@@ -50,6 +53,8 @@ export const runCommand: Command = {
     const { values, positionals } = parseOptions(args, OPTIONS)
     const task = positionals.join(' ') === '-' ? await text(process.stdin) : positionals.join(' ')
     if (!task.trim()) throw usageError('Give a task, as in: bridle run "fix the failing test".')
+    const mode = SANDBOX_MODES.find((known) => known === values.sandbox)
+    if (values.sandbox !== undefined && !mode) throw usageError(`--sandbox takes one of: ${SANDBOX_MODES.join(', ')}.`)
     return boot(async (ctx, interrupted) => {
       let sessionId: string | undefined
       if (values.json) {
@@ -58,6 +63,7 @@ export const runCommand: Command = {
         })
       }
       const agent = await startAgent(ctx, values)
+      if (mode) ctx.sandbox.setMode(agent, mode)
       if (process.stderr.isTTY) showProgress(ctx, agent.id)
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())

@@ -1,0 +1,1 @@
+- { id: bash, plugin: bash }

@@ -1,0 +1,3 @@
+- { id: subprocess, plugin: subprocess }
+- { id: sandbox, plugin: sandbox }
+- { id: shell, plugin: shell }
