@@ -1,10 +1,11 @@
 import { defineConfig } from 'vitest/config'
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ['**/*.test.{ts,tsx}'],
     globalSetup: 'scripts/build-launcher.ts',
-    testTimeout: 30_000,
-    hookTimeout: 30_000,
+    // The opt-in tests need large outside programs: see docs/development.md.
+    include: [mode === 'optin' ? '**/*.optin.ts' : '**/*.test.{ts,tsx}'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
   },
-})
+}))
