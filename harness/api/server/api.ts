@@ -75,8 +75,8 @@ export class Api {
       post: channel.send,
       on: channel.onMessage,
       serialize: JSON.stringify,
-      deserialize: JSON.parse,
-      // A frame that is not ours is dropped; it must not bring the host down.
+      // birpc would throw on a frame that is `null` or is not JSON. It is dropped, and the host goes on.
+      deserialize: (text: string): unknown => JSON.parse(text) ?? {},
       onGeneralError: () => true,
     })
     return () => {

@@ -47,5 +47,7 @@ export async function boot(kernel: Kernel, prepare?: (ctx: Context) => void): Pr
     await dispose()
     throw error
   }
+  // Cordis catches what a plugin throws while it stops, and tells only its logger.
+  ctx.logger.exporter({ export: ({ name, args }) => console.error(`${name}:`, ...(args as unknown[])) })
   return { ctx, dispose }
 }

@@ -43,6 +43,8 @@ export async function mountRows(ctx: Context, rows: Row[], catalog: Catalog): Pr
     })
     return { row, plugin, fiber: started.ctx.fiber }
   })
+  // Cordis would stop siblings all at once, and a store could close under the sessions that it holds.
+  ctx.effect(() => mounted.map(({ fiber }) => fiber.dispose))
   // A service that comes up starts the plugins that were waiting for it.
   while (mounted.some(({ fiber }) => fiber.inertia !== undefined))
     await Promise.all(mounted.flatMap(({ fiber }) => fiber.inertia ?? []))

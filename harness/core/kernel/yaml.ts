@@ -8,7 +8,7 @@ import { validate } from '../validate.ts'
 export function readYaml<T>(file: string, schema: z.ZodMiniType<T>, empty: unknown): T {
   let value: unknown
   try {
-    value = parse(readFileSync(file, 'utf8'))
+    value = parse(new TextDecoder().decode(readFileSync(file)))
   } catch (cause) {
     throw new BridleError('BAD_CONFIG', `${file}: ${describeError(cause).message}`, { cause })
   }
