@@ -5,6 +5,9 @@ import { BridleError } from './errors.ts'
 // zod/mini ships without messages: every issue would read "Invalid input".
 z.config(english())
 
+/** Text with something in it. A refinement, because it adds nothing to a tool's JSON Schema. */
+export const nonBlank = z.string().check(z.refine((text) => text.trim() !== '', 'cannot be blank'))
+
 /** Parses `value`, or throws `code` with `subject` and each field that is wrong. */
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, code: string, subject: string): T {
   const parsed = schema.safeParse(value)

@@ -1,1 +1,4 @@
 - { id: subagent-tools, plugin: subagent-tools }
+- { id: todo-tool, plugin: todo-tool }
+- { id: goal-tool, plugin: goal-tool }
+- { id: schedule-tool, plugin: schedule-tool }

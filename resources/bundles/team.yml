@@ -1,2 +1,5 @@
 - { id: subagents, plugin: subagents }
 - { id: subagent-providers, plugin: subagent-providers }
+- { id: todos, plugin: todos }
+- { id: goals, plugin: goals }
+- { id: schedules, plugin: schedules }

@@ -3,10 +3,9 @@ import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { parseModelRef } from '#core/llm/model-ref'
 import { defineTool } from '#core/tools/tool'
+import { nonBlank } from '#core/validate'
 import { children } from './events.ts'
 import { OUTCOME_WORDS, report } from './report.ts'
-
-const nonBlank = z.string().check(z.refine((text) => text.trim() !== '', 'cannot be blank'))
 
 const childResult = z.object({
   name: z.string(),

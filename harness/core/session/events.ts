@@ -46,7 +46,8 @@ export interface SurfaceEdit {
 
 /** Plugins add their own types by declaration merging, and announce them with `sessions.define`. */
 export interface SessionEventMap {
-  'session/forked': { from: string }
+  /** `child`: the copy is a subagent, with a task of its own. */
+  'session/forked': { from: string; child?: true }
   'session/titled': { title: string }
   'session/archived': { archived: boolean }
   'model/selected': { model: ModelRef }

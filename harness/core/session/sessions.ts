@@ -144,7 +144,7 @@ export class Sessions {
     }
     const session = this.create({ cwd: header.cwd, preset: header.preset, ...changes }, events)
     endTurn(session, { outcome: 'forked' })
-    session.append('session/forked', { from: id })
+    session.append('session/forked', { from: id, ...(changes.parentId && { child: true }) })
     return session
   }
 
