@@ -2,3 +2,4 @@
 - { id: sessions-api, plugin: sessions-api }
 - { id: session-feeds, plugin: session-feeds }
 - { id: workspace-api, plugin: workspace-api }
+- { id: context-api, plugin: context-api }

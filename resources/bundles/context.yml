@@ -2,3 +2,7 @@
 - { id: attachments, plugin: attachments }
 - { id: compactor, plugin: summary-compactor }
 - { id: compaction, plugin: compaction }
+- { id: titles, plugin: titles }
+- { id: search, plugin: sqlite-search }
+- { id: session-files, plugin: session-files }
+- { id: context-command, plugin: context-command }

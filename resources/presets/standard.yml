@@ -4,3 +4,4 @@ bundles:
   - bash
   - job-tools
   - team-tools
+  - search-tool

@@ -1,6 +1,6 @@
 import { definePlugin } from '#core/kernel/plugin'
 import { addLive, settleLive, type LiveChunk } from '#core/session/live'
-import type { SessionSummary } from '#core/session/summary'
+import type { StoreChange } from '#core/session/store'
 import { batch } from './batch.ts'
 
 /** Another process cannot notify this one, so its writes are found by looking. */
@@ -23,7 +23,7 @@ export default definePlugin({
         live = []
       }
       flush(true)
-      const pending = batch(flush)
+      const pending = batch(() => store.header(id) && flush())
       return ctx.effect(function* () {
         const poll = setInterval(pending.schedule, POLL_MS)
         yield () => clearInterval(poll)
@@ -41,31 +41,34 @@ export default definePlugin({
       })
     })
 
-    api.feed(ctx, 'sessions.changes', (_, push) => {
-      const changed = new Map<string, SessionSummary>()
-      let lastLook = Date.now()
-      let lastFound = new Set<string>()
+    /** Reports the store's changes from now on: those of this process at once, and others' when it next looks. */
+    function onChanges(report: (changes: StoreChange[]) => void): () => unknown {
+      let seen = Date.now() * 1000 - 1
       const pending = batch(() => {
-        push([...changed.values()])
-        changed.clear()
+        const changes = store.changes(seen)
+        seen = changes.at(-1)?.storedAt ?? seen
+        report(changes)
       })
-      const note = (summary: SessionSummary): void => {
-        changed.set(summary.id, summary)
-        pending.schedule()
-      }
-      const look = (): void => {
-        // The windows overlap, because an event is timed a moment before it is stored.
-        const found = store.list({ since: lastLook - POLL_MS }).filter(({ id }) => !sessions.get(id))
-        found.filter((summary) => !lastFound.has(JSON.stringify(summary))).forEach(note)
-        lastFound = new Set(found.map((summary) => JSON.stringify(summary)))
-        lastLook = Date.now()
-      }
       return ctx.effect(function* () {
-        const poll = setInterval(look, POLL_MS)
+        const poll = setInterval(pending.schedule, POLL_MS)
         yield () => clearInterval(poll)
         yield pending.cancel
-        yield ctx.on('session/stored', note)
+        yield ctx.on('session/stored', pending.schedule)
+        yield ctx.on('session/deleted', pending.schedule)
       })
-    })
+    }
+
+    api.feed(ctx, 'sessions.changes', (_, push) =>
+      onChanges((changes) => {
+        const summaries = changes.flatMap(({ id }) => store.summary(id) ?? [])
+        if (summaries.length > 0) push(summaries)
+      }),
+    )
+    api.feed(ctx, 'sessions.deletions', (_, push) =>
+      onChanges((changes) => {
+        const ids = changes.filter(({ deleted }) => deleted).map(({ id }) => id)
+        if (ids.length > 0) push(ids)
+      }),
+    )
   },
 })

@@ -1,10 +1,11 @@
+import { rename } from '#capabilities/titles/rename'
 import { definePlugin } from '#core/kernel/plugin'
-import { userMessage } from '#core/llm/messages'
+import { textBlocks, userMessage, type ContentBlock } from '#core/llm/messages'
 
 export default definePlugin({
-  inject: ['api', 'agents', 'sessions', 'store'],
+  inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store'],
   apply(ctx) {
-    const { api, agents, sessions, store } = ctx
+    const { api, agents, attachments, commands, sessions, store } = ctx
 
     api.method(ctx, 'sessions.list', (query) => store.list(query).map(({ id }) => sessions.summary(id)))
     api.method(ctx, 'sessions.get', ({ id }) => sessions.summary(id))
@@ -14,10 +15,18 @@ export default definePlugin({
       fork.close()
       return fork.summary
     })
+    api.method(ctx, 'sessions.rename', ({ id, title }) => sessions.edit(id, (session) => rename(session, title)))
+    api.method(ctx, 'sessions.archive', ({ id, archived }) =>
+      sessions.edit(id, (session) => session.append('session/archived', { archived })),
+    )
+    api.method(ctx, 'sessions.delete', ({ id }) => agents.delete(id))
 
-    api.method(ctx, 'agents.send', async ({ id, text, delivery }) => {
+    api.method(ctx, 'agents.send', async ({ id, text, files, delivery }) => {
       const agent = await agents.resume(id)
-      agent[delivery](userMessage(text))
+      if (files.length === 0 && (await commands.run(agent, text))) return
+      const decoded = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }))
+      const content: ContentBlock[] = text.trim() ? textBlocks(text) : []
+      agent[delivery](userMessage([...content, ...(await attachments.attach(id, decoded))]))
       // The client forgets its draft once this returns.
       agent.session.commit()
     })

@@ -7,8 +7,8 @@ export interface Attachments {
   put(bytes: Uint8Array): Promise<string>
   /** Stores an image, upright and shrunk to fit every provider. Returns nothing if the bytes are not an image's. */
   image(bytes: Uint8Array): Promise<ImageBlock | undefined>
-  /** Any file that a person hands to a session, as a block of their message. */
-  attach(sessionId: string, name: string, bytes: Uint8Array): Promise<ContentBlock>
+  /** Any files that a person hands to a session, as blocks of their message. If one is refused, none is stored. */
+  attach(sessionId: string, files: { name: string; bytes: Uint8Array }[]): Promise<ContentBlock[]>
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -1,7 +1,7 @@
 import { BridleError, describeError } from '#core/errors'
 import { IMAGE_LIMITS } from '#core/llm/model-info'
 
-interface Image {
+export interface Image {
   bytes: Buffer
   mediaType: string
 }
@@ -46,7 +46,7 @@ async function shrink(bytes: Buffer, format: string): Promise<Image> {
 }
 
 /** The image in a form that every provider takes, or nothing if the bytes are not an image's. */
-export async function fitImage(data: Uint8Array): Promise<Image | undefined> {
+export async function fitImage(data: Uint8Array, name = 'The image'): Promise<Image | undefined> {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
   const [format] = Object.entries(SIGNATURES).find(([, start]) => start.test(bytes.toString('hex', 0, 12))) ?? []
   if (!format) return undefined
@@ -54,6 +54,6 @@ export async function fitImage(data: Uint8Array): Promise<Image | undefined> {
     return format === 'gif' ? checkGif(bytes) : await shrink(bytes, format)
   } catch (cause) {
     const problem = describeError(cause).message
-    throw new BridleError('BAD_IMAGE', `This ${format.toUpperCase()} image cannot be used: ${problem}.`, { cause })
+    throw new BridleError('BAD_IMAGE', `${name} cannot be used: ${problem}.`, { cause })
   }
 }

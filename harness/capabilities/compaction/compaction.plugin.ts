@@ -66,7 +66,8 @@ export default definePlugin({
       description: 'Summarise the conversation to free up context',
       hint: '[what to keep]',
       async run(agent, focus) {
-        await agent.exclusive((signal) => compact({ agent, signal, reason: 'manual', focus }))
+        const { before, after } = await agent.exclusive((signal) => compact({ agent, signal, reason: 'manual', focus }))
+        return `The context went from ${before} to ${after} tokens. /context shows the summary.`
       },
     })
     if (!auto) return

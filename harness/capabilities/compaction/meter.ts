@@ -3,7 +3,16 @@ import type { Projection } from '#core/session/events'
 import { surface, type Surface } from '#core/session/surface'
 import { sum, textTokens, tokensOf } from './tokens.ts'
 
-export type ContextPart = 'system' | 'tools' | 'notes' | 'summary' | 'messages' | 'results'
+const PART_LABELS = {
+  system: 'System prompt',
+  tools: 'Tool definitions',
+  notes: 'Instructions and notes',
+  summary: 'Summary',
+  messages: 'Messages',
+  results: 'Tool results',
+}
+
+type ContextPart = keyof typeof PART_LABELS
 
 /** What fills the model's window. */
 export interface Meter {
@@ -27,6 +36,11 @@ const estimate = ({ parts }: Meter): number => sum(Object.values(parts))
 
 /** The size of the next request. */
 export const usedTokens = (state: Meter): number => Math.round(estimate(state) * state.scale)
+
+export function breakdown({ parts, scale }: Meter): { part: ContextPart; label: string; tokens: number }[] {
+  const present = (Object.keys(PART_LABELS) as ContextPart[]).filter((part) => parts[part] > 0)
+  return present.map((part) => ({ part, label: PART_LABELS[part], tokens: Math.round(parts[part] * scale) }))
+}
 
 export const meter: Projection<Meter> = {
   init: (header) => ({ surface: surface.init(header), parts: { system: 0, tools: 0, ...NO_MESSAGES }, scale: 1 }),

@@ -29,9 +29,15 @@ export function openDatabase(file: string, migrations: string[]): Database {
         .immediate()
     }
     // NORMAL survives any crash of the process. A power cut can lose the last commits, but not corrupt the file.
-    return opened.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON')
+    opened.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL')
+    return opened.exec('PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON')
   } catch (error) {
     database?.close()
     throw storageError(file, error)
   }
+}
+
+/** Deleted rows are zeroed, but the write-ahead log still has them until it is emptied. */
+export function scrub(database: Database): void {
+  database.pragma('wal_checkpoint(TRUNCATE)')
 }

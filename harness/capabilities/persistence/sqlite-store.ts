@@ -1,39 +1,58 @@
 import path from 'node:path'
 import type { Database, Statement } from 'better-sqlite3'
 import type { SessionEvent, SessionHeader } from '#core/session/events'
-import type { SessionQuery, SessionStore } from '#core/session/store'
+import type { SessionQuery, SessionStore, StoreChange } from '#core/session/store'
 import type { SessionSummary } from '#core/session/summary'
-import { openDatabase, storageError } from './database.ts'
+import { openDatabase, scrub, storageError } from './database.ts'
+import { eraseSession, reclaimSpace, rewriteSessions } from './erase.ts'
 import { WriterLock } from './writer-lock.ts'
 
 const MIGRATIONS = [
   `CREATE TABLE sessions (
-     key INTEGER PRIMARY KEY,
+     key INTEGER PRIMARY KEY AUTOINCREMENT,
      id TEXT NOT NULL UNIQUE,
      cwd TEXT NOT NULL,
      parent_id TEXT,
      updated_at INTEGER NOT NULL,
+     stored_at INTEGER,
      writer TEXT,
      header TEXT NOT NULL,
      summary TEXT NOT NULL
    ) STRICT;
    CREATE INDEX sessions_by_time ON sessions (updated_at);
+   CREATE INDEX sessions_by_write ON sessions (stored_at);
    CREATE INDEX sessions_by_folder ON sessions (cwd);
    CREATE INDEX sessions_by_parent ON sessions (parent_id) WHERE parent_id IS NOT NULL;
    CREATE TABLE events (
-     session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     session INTEGER NOT NULL,
      seq INTEGER NOT NULL,
      json TEXT NOT NULL,
      PRIMARY KEY (session, seq)
-   ) STRICT`,
+   ) STRICT;
+   CREATE TABLE attachments (
+     session INTEGER NOT NULL,
+     hash TEXT NOT NULL,
+     PRIMARY KEY (session, hash)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX attachments_by_hash ON attachments (hash);
+   CREATE TABLE deletions (stored_at INTEGER PRIMARY KEY, id TEXT NOT NULL, bytes INTEGER NOT NULL) STRICT`,
 ]
 
 const KEY_OF_ID = '(SELECT key FROM sessions WHERE id = ?)'
 
+/** The clock's time, or just after the last write if that is later. */
+const NEXT_WRITE = `max(
+  CAST(unixepoch('subsec') * 1e6 AS INTEGER),
+  (SELECT ifnull(max(stored_at), 0) + 1 FROM sessions),
+  (SELECT ifnull(max(stored_at), 0) + 1 FROM deletions))`
+
+/** Inside a JSON string the quotes would be escaped, so this finds only real fields. */
+const ATTACHMENT_FIELD = /"attachment":"([\da-f]{64})"/g
+
 const FILTERS = {
   cwd: 'cwd = @cwd',
   parentId: 'parent_id IS @parentId',
-  since: 'updated_at >= @since',
+  archived: `summary -> 'archived' = @archived`,
   until: 'updated_at <= @until',
 }
 
@@ -62,8 +81,14 @@ export class SqliteStore implements SessionStore {
   append(id: string, events: readonly SessionEvent[], summary: SessionSummary): void {
     this.#write(() => {
       const insert = this.#sql(`INSERT INTO events VALUES (${KEY_OF_ID}, ?, ?)`)
-      for (const event of events) insert.run(id, event.seq, JSON.stringify(event))
-      this.#sql('UPDATE sessions SET updated_at = ?, summary = ? WHERE id = ?').run(
+      for (const event of events) {
+        const json = JSON.stringify(event)
+        insert.run(id, event.seq, json)
+        for (const [, hash] of json.matchAll(ATTACHMENT_FIELD)) {
+          this.#sql(`INSERT OR IGNORE INTO attachments VALUES (${KEY_OF_ID}, ?)`).run(id, hash)
+        }
+      }
+      this.#sql(`UPDATE sessions SET stored_at = ${NEXT_WRITE}, updated_at = ?, summary = ? WHERE id = ?`).run(
         summary.updatedAt,
         JSON.stringify(summary),
         id,
@@ -79,15 +104,42 @@ export class SqliteStore implements SessionStore {
     return this.#select<SessionSummary>('SELECT summary FROM sessions WHERE id = ?', id)[0]
   }
 
-  read(id: string, from = 0): SessionEvent[] {
-    return this.#select(`SELECT json FROM events WHERE session = ${KEY_OF_ID} AND seq >= ? ORDER BY seq`, id, from)
+  read(id: string, from = 0, to = Infinity): SessionEvent[] {
+    const sql = `SELECT json FROM events WHERE session = ${KEY_OF_ID} AND seq >= ? AND seq < ? ORDER BY seq`
+    return this.#select(sql, id, from, to)
   }
 
   list(query: SessionQuery = {}): SessionSummary[] {
     const filters = Object.entries(FILTERS).filter(([field]) => query[field as keyof typeof FILTERS] !== undefined)
     const where = filters.map(([, condition]) => condition).join(' AND ') || 'TRUE'
     const sql = `SELECT summary FROM sessions WHERE ${where} ORDER BY updated_at DESC, key DESC LIMIT @limit`
-    return this.#select(sql, { ...query, limit: query.limit ?? -1 })
+    return this.#select(sql, { ...query, archived: String(query.archived), limit: query.limit ?? -1 })
+  }
+
+  changes(after: number): StoreChange[] {
+    const rows = this.#sql(
+      `SELECT id, stored_at AS storedAt, 0 AS deleted FROM sessions WHERE stored_at > @after
+       UNION ALL SELECT id, stored_at, 1 FROM deletions WHERE stored_at > @after ORDER BY 2`,
+    ).all({ after }) as StoreChange[]
+    return rows.map((row) => ({ ...row, deleted: Boolean(row.deleted) }))
+  }
+
+  delete(ids: string[]): string[] {
+    let unused: string[] = []
+    this.#write(() => {
+      const hashes = this.#sql(`SELECT hash FROM attachments WHERE session = ${KEY_OF_ID}`).pluck()
+      const named = new Set(ids.flatMap((id) => hashes.all(id) as string[]))
+      for (const id of ids) {
+        // Timed first, so that it comes after the session's own last write.
+        const storedAt = this.#sql(`SELECT ${NEXT_WRITE}`).pluck().get()
+        this.#sql('INSERT INTO deletions VALUES (?, ?, ?)').run(storedAt, id, eraseSession(this.#database, id))
+      }
+      rewriteSessions(this.#database)
+      unused = [...named].filter((hash) => !this.#sql('SELECT 1 FROM attachments WHERE hash = ?').get(hash))
+    })
+    reclaimSpace(this.#database)
+    scrub(this.#database)
+    return unused
   }
 
   acquire(id: string): boolean {

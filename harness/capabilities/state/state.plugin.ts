@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type { Database } from 'better-sqlite3'
-import { openDatabase } from '#capabilities/persistence/database'
+import { openDatabase, scrub } from '#capabilities/persistence/database'
 import { definePlugin } from '#core/kernel/plugin'
 import type { State } from './state.ts'
 
@@ -30,6 +30,11 @@ export default definePlugin({
           .all(prefix)
           .map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown]),
     }
+    // Drafts and the like are kept under keys that name their session.
+    ctx.on('session/deleted', (ids) => {
+      for (const id of ids) database().prepare('DELETE FROM state WHERE instr(key, ?)').run(id)
+      scrub(database().exec('VACUUM'))
+    })
     ctx.effect(function* () {
       yield () => opened?.close()
       yield ctx.provide('state', state)

@@ -73,6 +73,13 @@ export class Agents {
     return started.finally(() => this.#resuming.delete(id))
   }
 
+  /** Stops a session's agent and its descendants, and erases them all. */
+  async delete(id: string): Promise<void> {
+    const { sessions } = this.#ctx
+    for (const each of sessions.tree(id)) await (await (this.#resuming.get(each) ?? this.get(each)))?.dispose()
+    await sessions.delete(id)
+  }
+
   async disposeAll(): Promise<void> {
     await Promise.allSettled(this.#resuming.values())
     await Promise.all(this.list().map((agent) => agent.dispose()))

@@ -21,6 +21,10 @@ declare module '@deepseek-ai/cordis' {
     'session/live'(session: Session, chunk: LiveChunk): void
     /** The session was made, or more of it was stored. */
     'session/stored'(summary: SessionSummary): void
+    /** The session can still be read. A plugin removes what it keeps for it outside the log; a throw stops the deletion. */
+    'session/deleting'(id: string): void | Promise<void>
+    /** `attachments` are the hashes that no session names any more. */
+    'session/deleted'(ids: string[], attachments: string[]): void | Promise<void>
   }
 }
 
@@ -37,6 +41,7 @@ export class Sessions {
   readonly #links: SessionLinks
   readonly #types = new Registry<{ ignorable: boolean }>('session event')
   readonly #open = new Map<string, Session>()
+  readonly #deleting = new Set<string>()
 
   constructor(store: SessionStore, scope: Scope) {
     this.#store = store
@@ -110,9 +115,7 @@ export class Sessions {
   /** Becomes the session's one writer, and closes what a crash left open. */
   open(id: string): Session {
     const header = this.header(id)
-    if (this.#open.has(id) || !this.#store.acquire(id)) {
-      throw new BridleError('SESSION_BUSY', 'This session is open in another Bridle. Close it there, or fork it.')
-    }
+    this.#acquire(id)
     try {
       const session = this.#adopt(header, this.#checkTypes(this.#store.read(id)))
       endTurn(session, { outcome: 'interrupted' })
@@ -148,8 +151,37 @@ export class Sessions {
     return session
   }
 
+  /** The session and all that descend from it, parents first. */
+  tree(id: string): string[] {
+    return [this.header(id).id, ...this.#store.list({ parentId: id }).flatMap((child) => this.tree(child.id))]
+  }
+
+  /** Erases a session and its descendants, none of which may be open. `agents.delete` closes them first. */
+  async delete(id: string): Promise<void> {
+    const held: string[] = []
+    try {
+      for (const each of this.tree(id)) {
+        this.#acquire(each)
+        this.#deleting.add(each)
+        held.push(each)
+      }
+      for (const each of held) await this.#scope.serial('session/deleting', each)
+      await this.#scope.serial('session/deleted', held, this.#store.delete(held))
+    } finally {
+      for (const each of held) this.#deleting.delete(each)
+      for (const each of held) this.#store.release(each)
+    }
+  }
+
   closeAll(): void {
     for (const session of this.#open.values()) session.close()
+  }
+
+  #acquire(id: string): void {
+    if (this.#deleting.has(id)) throw new BridleError('SESSION_BUSY', 'This session is being deleted.')
+    if (this.#open.has(id) || !this.#store.acquire(id)) {
+      throw new BridleError('SESSION_BUSY', 'This session is open in another Bridle. Close it there, or fork it.')
+    }
   }
 
   #lookUp(type: EventType): { ignorable: boolean } | undefined {

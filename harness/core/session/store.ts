@@ -5,10 +5,17 @@ export interface SessionQuery {
   cwd?: string
   /** `null` asks for sessions that have no parent. */
   parentId?: string | null
-  /** Bounds on `updatedAt`, both included. */
-  since?: number
+  archived?: boolean
+  /** The latest `updatedAt`, included. */
   until?: number
   limit?: number
+}
+
+export interface StoreChange {
+  id: string
+  /** In microseconds. Each write has a later time than all before it, whichever process made them. */
+  storedAt: number
+  deleted: boolean
 }
 
 /** The persistence seam. It is synchronous, so nothing can slip between storing a call and running it. */
@@ -18,10 +25,14 @@ export interface SessionStore {
   append(id: string, events: readonly SessionEvent[], summary: SessionSummary): void
   header(id: string): SessionHeader | undefined
   summary(id: string): SessionSummary | undefined
-  /** The events from seq `from` on. */
-  read(id: string, from?: number): SessionEvent[]
+  /** The events from seq `from` on, up to but not including `to`. */
+  read(id: string, from?: number, to?: number): SessionEvent[]
   /** Most recently updated first. */
   list(query?: SessionQuery): SessionSummary[]
+  /** The sessions that were written or deleted after a `storedAt`, oldest first. */
+  changes(after: number): StoreChange[]
+  /** Erases sessions, leaving none of their text on disk. Returns the attachments that no session names any more. */
+  delete(ids: string[]): string[]
   /** Makes this process the session's writer, unless one that is still alive already is. */
   acquire(id: string): boolean
   release(id: string): void

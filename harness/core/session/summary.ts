@@ -15,6 +15,9 @@ export interface SessionSummary extends SessionHeader {
 
 const TITLE_LENGTH = 80
 
+/** These leave a session where it is in a list by time. */
+const HOUSEKEEPING = new Set(['session/titled', 'session/archived', 'usage/aside'])
+
 function changes(state: SessionSummary, event: SessionEvent): Partial<SessionSummary> | undefined {
   switch (event.type) {
     case 'user/message': {
@@ -52,5 +55,8 @@ export const summary: Projection<SessionSummary> = {
     tokens: 0,
     cost: 0,
   }),
-  apply: (state, event) => ({ ...state, ...changes(state, event), updatedAt: event.time }),
+  apply(state, event) {
+    const updatedAt = HOUSEKEEPING.has(event.type) ? state.updatedAt : event.time
+    return { ...state, ...changes(state, event), updatedAt }
+  },
 }

@@ -16,6 +16,7 @@ export function showProgress(ctx: Context, sessionId: string): void {
   ctx.on('session/event', ({ id }, { type, data }) => {
     if (id !== sessionId) return
     if (type === 'step/start') print('dim', 'Thinking…')
+    else if (type === 'compaction/start') print('dim', 'Compacting the context…')
     else if (type === 'tool/call') print('cyan', `● ${firstLine(`${data.name} ${data.title}`)}`)
     else if (type === 'request/error') print('red', `! ${firstLine(data.error.message)}`)
     else if (type === 'tool/result' && data.message.errorCode)

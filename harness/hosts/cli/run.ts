@@ -67,8 +67,11 @@ export const runCommand: Command = {
       if (process.stderr.isTTY) showProgress(ctx, agent.id)
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())
-      agent.followup(userMessage(task))
+      const command = await ctx.commands.run(agent, task)
+      if (!command) agent.followup(userMessage(task))
+      else if (command.output && !values.json) console.log('%s', printable(command.output))
       const end = await agent.settled()
+      if (command && !end) return 0
       if (end?.error) throw new BridleError(end.error.code, printable(end.error.message))
       if (end?.outcome !== 'completed') return 130
       if (!values.json) printAnswer(agent)

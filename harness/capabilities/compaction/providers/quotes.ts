@@ -9,14 +9,14 @@ const ENDS = 0.45
 const quote = (block: ContentBlock): ContentBlock =>
   block.type === 'text' ? { ...block, text: `<request>\n${block.text}\n</request>` } : block
 
-/** What was asked: the person's messages, and the first message, which for a subagent is its task. */
+/** What was asked: the first message, the person's messages and, of a subagent, its parent's. */
 function requestsIn(messages: Message[]): ContentBlock[] {
   const first = messages.find((message) => message.role === 'user' && !message.key)
   const blocks = messages.flatMap((message) => {
     if (message.role !== 'user') return []
     // An earlier summary is one block, followed by its own quotes.
     if (message.source === SUMMARY_SOURCE) return message.content.slice(1)
-    return message.source === 'person' || message === first ? message.content.map(quote) : []
+    return ['person', 'parent'].includes(message.source) || message === first ? message.content.map(quote) : []
   })
   const keyOf = (block: ContentBlock): string => (block.type === 'text' ? block.text : block.attachment)
   const lastUse = new Map(blocks.map((block, index) => [keyOf(block), index]))

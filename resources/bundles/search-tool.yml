@@ -1,0 +1,1 @@
+- { id: search-tool, plugin: search-tool }
