@@ -60,6 +60,17 @@ test('it follows what any process stores, shows the match, and refuses a query w
   await expect(find(ctx, '*** ()')).rejects.toMatchObject({ code: 'BAD_QUERY' })
 })
 
+test('a session with many matches shows its latest three, and hides no other', async () => {
+  const { ctx } = await testHarness()
+  const ids = [1, 9, 3, 2].map((count) => store(ctx, '/a', ...Array<string>(count).fill('match')))
+  const results = await ctx.search.find({ text: 'match', limit: 3 })
+  expect(results.map(({ session, matches }) => [session.id, ...matches.map(({ seq }) => seq)])).toEqual([
+    [ids[3], 1, 0],
+    [ids[2], 2, 1, 0],
+    [ids[1], 8, 7, 6],
+  ])
+})
+
 test('a turn touches no index, and the middle of a long output is found', async () => {
   const script = [call('bash', { command: 'seq 1 1500; echo need""le; seq 1 1500' }), { text: 'Done.' }]
   const { ctx, newAgent, scratch } = await testHarness({ script })

@@ -54,11 +54,11 @@ export default definePlugin({
         const terms = termsOf(text)
         await enqueue(catchUp, true)
         const results: SearchResult[] = []
-        for (const { id, seqs } of index().find(terms, cwd)) {
+        for (const { id, seqs } of index().find(terms, limit, cwd)) {
           const session = store.summary(id)
           if (!session || (cwd && session.cwd !== cwd)) continue
           const events = seqs.flatMap((seq) => store.read(id, seq, seq + 1))
-          if (results.push({ session, matches: events.flatMap((event) => matchIn(event, terms)) }) >= limit) break
+          results.push({ session, matches: events.flatMap((event) => matchIn(event, terms)) })
         }
         return results.sort((a, b) => b.session.updatedAt - a.session.updatedAt)
       },

@@ -83,20 +83,25 @@ export class TextIndex {
     this.#sql('DELETE FROM sessions WHERE id = ?').run(id)
   }
 
-  /** The sessions with an event that has every term, the last indexed first. Each costs one seek, however many match. */
-  *find(terms: string[], cwd?: string): Generator<{ id: string; seqs: number[] }> {
+  /** The sessions with an event that has every term, the last indexed first, with the latest few of those events. */
+  find(terms: string[], limit: number, cwd?: string): { id: string; seqs: number[] }[] {
     const phrases = [...terms.map((term) => `text: "${term}"`), ...(cwd ? [`folder: "${folderMark(cwd)}"`] : [])]
-    const latest = this.#sql('SELECT rowid FROM words(?) WHERE rowid < ? ORDER BY rowid DESC LIMIT ?')
-    for (let key = 1n << 30n; ;) {
-      const rowids = latest
-        .pluck()
-        .safeIntegers()
-        .all(phrases.join(' AND '), key << SEQ_BITS, MATCHES_IN_A_SESSION) as bigint[]
-      if (rowids.length === 0) return
-      key = rowids[0]! >> SEQ_BITS
-      const seqs = rowids.map((rowid) => Number(rowid - (key << SEQ_BITS))).filter((seq) => seq >= 0)
-      yield { id: this.#sql('SELECT id FROM sessions WHERE key = ?').pluck().get(key) as string, seqs }
+    const matches = this.#sql('SELECT rowid FROM words(?) WHERE rowid < ? ORDER BY rowid DESC').pluck().safeIntegers()
+    const found = new Map<bigint, number[]>()
+    /** Returns where to go on from, if a session has enough: seeking past the rest of it beats reading them. */
+    const scan = (below: bigint): bigint | undefined => {
+      for (const rowid of matches.iterate(phrases.join(' AND '), below) as Iterable<bigint>) {
+        const key = rowid >> SEQ_BITS
+        if (!found.has(key) && found.size === limit) break
+        const seqs = found.get(key) ?? []
+        found.set(key, [...seqs, Number(rowid - (key << SEQ_BITS))])
+        if (seqs.length + 1 === MATCHES_IN_A_SESSION) return key << SEQ_BITS
+      }
+      return undefined
     }
+    for (let below: bigint | undefined = 1n << 62n; below;) below = scan(below)
+    const idOf = this.#sql('SELECT id FROM sessions WHERE key = ?').pluck()
+    return Array.from(found, ([key, seqs]) => ({ id: idOf.get(key) as string, seqs }))
   }
 
   scrub(): void {
