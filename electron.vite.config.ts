@@ -7,7 +7,10 @@ export default defineConfig({
       outDir: 'dist/main',
       minify: true,
       // Flat, because code finds the package's root two folders above itself.
-      rolldownOptions: { input: 'main/index.ts', output: { chunkFileNames: '[name]-[hash].js' } },
+      rolldownOptions: {
+        input: ['main/index.ts', 'harness/capabilities/code/providers/isolate-worker.ts'],
+        output: { chunkFileNames: '[name]-[hash].js' },
+      },
     },
   },
   preload: {

@@ -5,7 +5,8 @@ export default defineConfig({
   logLevel: 'warn',
   ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
   build: {
-    ssr: 'harness/hosts/cli/main.ts',
+    ssr: true,
+    rolldownOptions: { input: ['harness/hosts/cli/main.ts', 'harness/capabilities/code/providers/isolate-worker.ts'] },
     outDir: 'dist/cli',
     target: 'node24',
     minify: true,

@@ -2,12 +2,14 @@ import type * as z from 'zod/mini'
 import type { ErrorInfo } from '#core/errors'
 import type { Endpoint } from './define.ts'
 import { contextEndpoints } from './endpoints/context.ts'
+import { jobEndpoints } from './endpoints/jobs.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
 
 /** Everything that a client can ask of a harness, over any transport. */
 export const contract = {
   ...sessionEndpoints,
+  ...jobEndpoints,
   ...contextEndpoints,
   ...workspaceEndpoints,
 }

@@ -3,3 +3,4 @@
 - { id: session-feeds, plugin: session-feeds }
 - { id: workspace-api, plugin: workspace-api }
 - { id: context-api, plugin: context-api }
+- { id: jobs-api, plugin: jobs-api }

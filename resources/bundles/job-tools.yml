@@ -1,1 +1,4 @@
 - { id: job, plugin: job-tool }
+- { id: terminal, plugin: terminal-tool }
+- { id: workflow, plugin: workflow }
+- { id: ralph, plugin: ralph }

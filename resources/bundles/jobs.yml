@@ -1,1 +1,6 @@
 - { id: jobs, plugin: jobs }
+- { id: terminals, plugin: terminals }
+- { id: code, plugin: code }
+- { id: isolate, plugin: isolate }
+- { id: python, plugin: python }
+- { id: workflow-events, plugin: workflow-events }

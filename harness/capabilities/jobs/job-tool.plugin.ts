@@ -30,7 +30,7 @@ const jobTool = (jobs: Jobs): Tool<z.infer<typeof input>, z.infer<typeof report>
       'Read a background job’s status and new output, or `stop` it. No `id` lists your jobs. `wait` (seconds) blocks until it ends or prints the text `until`. You are told when a job ends, so never poll.',
     input,
     output: z.array(report),
-    card: 'terminal',
+    card: 'generic',
     title: ({ id, wait, until, stop }) =>
       id ? `${stop ? 'Stop' : wait || until ? 'Wait for' : 'Read'} ${id}` : 'List jobs',
     parallel: ({ stop }) => !stop,

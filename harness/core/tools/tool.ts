@@ -78,3 +78,12 @@ declare module '@deepseek-ai/cordis' {
     'tools/result'(call: ToolCall, result: ToolResult): void
   }
 }
+
+/** What a `tools/pre-execute` listener returns in order to ask for `permissions` on top of what others decided. */
+export function alsoAsking(decision: Decision, permissions: Permission[]): Decision {
+  if (decision.decision === 'deny' || permissions.length === 0) return decision
+  return {
+    decision: 'ask',
+    permissions: [...(decision.decision === 'ask' ? decision.permissions : []), ...permissions],
+  }
+}

@@ -22,7 +22,8 @@ const startedCount: Projection<number> = {
 
 function notice(job: Job, output = ''): UserMessage {
   const line = describeJob(job)
-  return userMessage([line, job.summary, output].filter(Boolean).join('\n'), { source: 'jobs', label: line })
+  const text = [`[From Bridle, not the person] ${line}`, job.summary, output && `Its last output:\n${output}`]
+  return userMessage(text.filter(Boolean).join('\n'), { source: 'jobs', label: line })
 }
 
 interface Owned {
@@ -57,6 +58,8 @@ export class LocalJobs implements Jobs {
     session.append('job/started', { id, kind, title: title.slice(0, TITLE_LENGTH), callId: call?.id, rerun, childId })
     const running = new RunningJob(session, id)
     this.#of(owner).jobs.set(id, running)
+    // Whoever waits for the agent's answer waits for a workflow too, but not for a server.
+    if (kind === 'workflow') owner.expect(running.ended)
     this.#run(owner, id, running, spec).catch((error: unknown) => console.error(`The end of ${id} was lost:`, error))
     return id
   }
@@ -112,7 +115,8 @@ export class LocalJobs implements Jobs {
         // Opening it calls `closeLeftovers`.
         sessions.edit(id, () => {})
       } catch (error) {
-        if (describeError(error).code !== 'SESSION_BUSY') state.set(MARK + id, undefined)
+        // Otherwise its writer is alive, or it cannot be opened here.
+        if (describeError(error).code === 'NO_SESSION') state.set(MARK + id, undefined)
       }
     }
   }
@@ -142,7 +146,7 @@ export class LocalJobs implements Jobs {
       const job = this.#find(owner, id)
       // A stop must not set the agent going again.
       if (signal.aborted) owner.inject(notice(job))
-      else owner.steer(notice(job, running.takeUnread(NOTICE_OUTPUT_CHARS)))
+      else owner.notify(notice(job, running.takeUnread(NOTICE_OUTPUT_CHARS)))
     })
   }
 

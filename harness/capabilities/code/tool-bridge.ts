@@ -1,0 +1,31 @@
+import { BridleError } from '#core/errors'
+import { textOf } from '#core/llm/messages'
+import { errorResult } from '#core/tools/pipeline'
+import { CallPool } from '#core/tools/pool'
+import type { ToolCall } from '#core/tools/tool'
+import type { Tools } from '#core/tools/tools'
+import type { Program } from './code.ts'
+
+export const RUN_CODE = 'run_code'
+const MAX_PARALLEL_CALLS = 10
+
+/** Answers a program's `tools.NAME(…)`: each is a call of its own, through the whole pipeline, under `parent`. */
+export function toolBridge(tools: Tools, parent: ToolCall): Program['onCall'] {
+  const pool = new CallPool(MAX_PARALLEL_CALLS)
+  return async (path, input, signal) => {
+    const name = path.replace(/^tools\./, '')
+    // Or else a program could get round its limits, by starting more of itself.
+    if (name === RUN_CODE || name === parent.tool.name)
+      throw new BridleError('DENIED', `A program cannot call ${name}.`)
+    const request = { id: crypto.randomUUID(), name, arguments: input, parentId: parent.id }
+    const call = tools.prepare(parent.agent, request, signal)
+    const { output, content, errorCode } = await pool.run({
+      parallel: call.parallel,
+      // Thousands may be queued when a program ends. They never entered the pipeline, and are not logged.
+      run: async () => (signal.aborted ? errorResult(signal.reason) : call.run()),
+    })
+    if (output !== undefined) return output
+    if (errorCode) throw new BridleError(errorCode, `${name}: ${textOf(content)}`)
+    return textOf(content)
+  }
+}
