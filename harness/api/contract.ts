@@ -4,6 +4,7 @@ import type { Endpoint } from './define.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
+import { teamEndpoints } from './endpoints/team.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
 
 /** Everything that a client can ask of a harness, over any transport. */
@@ -11,6 +12,7 @@ export const contract = {
   ...sessionEndpoints,
   ...jobEndpoints,
   ...contextEndpoints,
+  ...teamEndpoints,
   ...workspaceEndpoints,
 }
 

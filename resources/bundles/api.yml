@@ -4,3 +4,5 @@
 - { id: workspace-api, plugin: workspace-api }
 - { id: context-api, plugin: context-api }
 - { id: jobs-api, plugin: jobs-api }
+- { id: team-api, plugin: team-api }
+- { id: schedule-waker, plugin: schedule-waker }

@@ -1,5 +1,8 @@
 import * as z from 'zod/mini'
 import { definePlugin } from '#core/kernel/plugin'
+import type { Session } from '#core/session/session'
+import { children } from './events.ts'
+import { notice } from './report.ts'
 import { Supervisor } from './supervisor.ts'
 import { TurnSlots } from './turn-slots.ts'
 
@@ -9,10 +12,20 @@ const ROLE =
   'You are a subagent. Do only the task that your parent agent gives you next; any conversation before it is background. ' +
   'Your last message is all that the parent will see, so make it a complete report, and say plainly what you could not do.'
 
+/** Settles the children that the last process left working. The parent hears of it with its next step. */
+function closeLeftovers(session: Session): void {
+  for (const { id, name, end } of session.project(children)) {
+    if (end) continue
+    session.append('subagent/settled', { id, outcome: 'interrupted' })
+    session.append('inbox/queued', { delivery: 'inject', message: notice(name, { outcome: 'interrupted', text: '' }) })
+  }
+}
+
 export default definePlugin({
   inject: ['agents', 'sessions', 'prompt', 'jobs'],
   config: z.strictObject({ maxDepth: limit(3), maxRunning: limit(12), maxUnsettled: limit(256) }),
   apply(ctx, { maxRunning, ...limits }) {
+    const { agents } = ctx
     const supervisor = new Supervisor(ctx, limits)
     const slots = new TurnSlots(maxRunning)
     ctx.sessions.define(ctx, ['subagent/started', 'subagent/settled'])
@@ -21,7 +34,10 @@ export default definePlugin({
       session.header.parentId ? [{ key: `subagent:${id}`, label: 'Working as a subagent', text: ROLE }] : [],
     )
 
-    ctx.on('agent/created', (agent) => supervisor.restore(agent))
+    ctx.on('session/opened', closeLeftovers)
+    ctx.on('agent/created', async ({ session }) => {
+      if (session.header.parentId) await agents.resume(session.header.parentId)
+    })
     ctx.on('agent/pre-step', async ({ agent, signal, opensTurn }) => {
       if (!opensTurn || !agent.session.header.parentId) return
       supervisor.adopt(agent)

@@ -6,7 +6,7 @@ import type { Context } from '#core/kernel/plugin'
 import { Registry } from '#core/kernel/registry'
 import { userMessage, type UserMessage } from '#core/llm/messages'
 import { children, type Child } from './events.ts'
-import { notice, OUTCOME_WORDS } from './report.ts'
+import { OUTCOME_WORDS } from './report.ts'
 import { Run, type RunOptions } from './run.ts'
 import { askForJson, outputParser } from './structured-output.ts'
 import type { SubagentProvider, SubagentRequest, SubagentResult, SubagentRun, Subagents } from './subagents.ts'
@@ -105,17 +105,6 @@ export class Supervisor implements Subagents {
   runOf(child: Agent | undefined): Run | undefined {
     const run = child && this.#runs.get(child)
     return run?.active ? run : undefined
-  }
-
-  /** Brings a resumed agent's ancestors back, and tells it of the children that the last process left unsettled. */
-  async restore(agent: Agent): Promise<void> {
-    const { session } = agent
-    if (session.header.parentId) await this.#agents.resume(session.header.parentId)
-    for (const { id, name, end } of session.project(children)) {
-      if (end) continue
-      session.append('subagent/settled', { id, outcome: 'interrupted' })
-      agent.inject(notice(name, { outcome: 'interrupted', text: '' }))
-    }
   }
 
   /** Follows a turn that the parent did not ask for, such as one on a message from the person. */

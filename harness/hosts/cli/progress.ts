@@ -18,6 +18,8 @@ export function showProgress(ctx: Context, sessionId: string): void {
     if (type === 'step/start') print('dim', 'Thinking…')
     else if (type === 'compaction/start') print('dim', 'Compacting the context…')
     else if (type === 'tool/call') print('cyan', `● ${firstLine(`${data.name} ${data.title}`)}`)
+    else if (type === 'user/message' && data.message.label && !data.message.key)
+      print('dim', firstLine(data.message.label))
     else if (type === 'request/error') print('red', `! ${firstLine(data.error.message)}`)
     else if (type === 'tool/result' && data.message.errorCode)
       print('red', `  ${firstLine(textOf(data.message.content))}`)

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers'
+import { goalState } from '#capabilities/goals/events'
 import type { Agent } from '#core/agent/agent'
 import { resolveFolder } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
@@ -39,6 +40,13 @@ function printAnswer({ session }: Agent): void {
   console.log('%s', process.stdout.isTTY ? printable(answer) : answer)
 }
 
+/** A goal that this run pursued and did not meet is a failure, though each of its turns completed. */
+function assertGoalMet({ session }: Agent, revisionBefore: number): void {
+  const { revision, goal } = session.project(goalState)
+  if (revision === revisionBefore || !goal || goal.status === 'complete') return
+  throw new BridleError('GOAL_NOT_MET', printable(`The goal was not met. ${goal.note ?? ''}`))
+}
+
 export const runCommand: Command = {
   usage: `run "task"
   Run one task without a window and print the final answer. "-" reads the task from standard input.
@@ -67,6 +75,7 @@ export const runCommand: Command = {
       if (process.stderr.isTTY) showProgress(ctx, agent.id)
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())
+      const { revision } = agent.session.project(goalState)
       const command = await ctx.commands.run(agent, task)
       if (!command) agent.followup(userMessage(task))
       else if (command.output && !values.json) console.log('%s', printable(command.output))
@@ -75,6 +84,7 @@ export const runCommand: Command = {
       if (end?.error) throw new BridleError(end.error.code, printable(end.error.message))
       if (end?.outcome !== 'completed') return 130
       if (!values.json) printAnswer(agent)
+      assertGoalMet(agent, revision)
       return 0
     })
   },
