@@ -1,18 +1,6 @@
+import type { BackendName, Enforcement } from './enforcement.ts'
 import type { PathRule, SandboxPolicy } from './policy.ts'
 import type { OwnedProcess, Program, SpawnSpec } from './process/owned.ts'
-
-export type BackendName = 'bwrap' | 'landlock' | 'seatbelt' | 'windows'
-
-export interface Protection {
-  /** `checked` is made good after the fact, and `asks` is left to the person. */
-  level: 'enforced' | 'checked' | 'asks' | 'partial'
-  note: string
-}
-
-export type Enforcement = Record<
-  'writes' | 'protectedFiles' | 'reads' | 'network' | 'sockets' | 'processes',
-  Protection
->
 
 /** Confines the commands of one agent, which may share a loopback and see each other's processes. */
 export interface Cell {
@@ -31,5 +19,3 @@ export interface Backend {
   /** Why a command under this policy needs the person's consent, if the backend cannot keep its promises. */
   gap?(policy: SandboxPolicy): string | undefined
 }
-
-export const enforced = (note: string): Protection => ({ level: 'enforced', note })

@@ -2,7 +2,8 @@ import fs from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
-import type { Backend, BackendName } from './backend.ts'
+import type { Backend } from './backend.ts'
+import type { BackendName, Rejection } from './enforcement.ts'
 import { bwrapAdvice, bwrapBackend } from './linux/bwrap.ts'
 import { landlockBackend } from './linux/landlock.ts'
 import { seatbeltBackend } from './macos/seatbelt.ts'
@@ -13,18 +14,12 @@ const PROBE_TIMEOUT_MS = 20_000
 
 const BACKENDS: Record<
   BackendName,
-  { platform: NodeJS.Platform; create(): Backend | Promise<Backend>; advice?(): string }
+  { platform: NodeJS.Platform; create(): Backend | Promise<Backend>; advice?(): Rejection['advice'] }
 > = {
   bwrap: { platform: 'linux', create: bwrapBackend, advice: bwrapAdvice },
   landlock: { platform: 'linux', create: landlockBackend },
   seatbelt: { platform: 'darwin', create: seatbeltBackend },
   windows: { platform: 'win32', create: windowsBackend },
-}
-
-export interface Rejection {
-  backend: BackendName
-  reason: string
-  advice?: string
 }
 
 /** Throws unless a confined command can write a file in its workspace and fails to write one beside it. */

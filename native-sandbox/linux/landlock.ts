@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { enforced, type Backend, type Cell } from '../backend.ts'
+import type { Backend, Cell } from '../backend.ts'
+import { enforced } from '../enforcement.ts'
 import { entryAt, isInside } from '../paths.ts'
 import { protectedRules, writablePaths, type SandboxPolicy } from '../policy.ts'
 import { spawnSupervised } from '../process/supervised.ts'

@@ -12,18 +12,18 @@ export const isMountable = (rule: PathRule): boolean => entryAt(rule.path)?.isSy
 export const hasPrivateTmp = (policy: SandboxPolicy): boolean => !policy.rules.some((rule) => rule.path === TMP)
 
 /** The entries of the real /tmp that stay in view: those that hold the workspace, a granted path or a program. */
-export function sharedInTmp(policy: SandboxPolicy, programs: string[] = []): string[] {
+export function sharedInTmp(policy: SandboxPolicy, programs: string[]): string[] {
   const named = [...policy.rules.map((rule) => rule.path), ...programs].filter((target) => isInside(TMP, target))
   const tops = new Set(named.map((target) => path.normalize(target).split('/', 3).join('/')))
   return [...tops].filter((top) => path.dirname(top) === TMP && fs.existsSync(top))
 }
 
 /** The bwrap arguments that lay a policy out as mounts. */
-export function mountArguments(policy: SandboxPolicy, programs: string[]): string[] {
+export function mountArguments(policy: SandboxPolicy, shared: string[]): string[] {
   const args = ['--ro-bind', '/', '/', '--dev', '/dev']
   if (hasPrivateTmp(policy)) {
     args.push('--bind', policy.tempDir, TMP)
-    for (const top of sharedInTmp(policy, programs)) {
+    for (const top of shared) {
       // bwrap would follow a link that a command left where the mount point goes.
       const mountPoint = path.join(policy.tempDir, path.basename(top))
       if (entryAt(mountPoint)?.isSymbolicLink()) fs.rmSync(mountPoint)

@@ -1,4 +1,5 @@
-import { enforced, type Backend } from '../backend.ts'
+import type { Backend } from '../backend.ts'
+import { enforced } from '../enforcement.ts'
 import type { SandboxPolicy } from '../policy.ts'
 import { spawnGrouped } from '../process/grouped.ts'
 import type { Program } from '../process/owned.ts'

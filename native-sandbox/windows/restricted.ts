@@ -1,4 +1,5 @@
-import { enforced, type Backend, type Protection } from '../backend.ts'
+import type { Backend } from '../backend.ts'
+import { enforced, type Protection } from '../enforcement.ts'
 import { entryAt } from '../paths.ts'
 import { protectedRules, writablePaths, type SandboxPolicy } from '../policy.ts'
 import { jobProgram, spawnInJob, type WriteLimits } from './job.ts'

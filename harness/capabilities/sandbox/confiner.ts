@@ -4,7 +4,8 @@ import type { OwnedProcess, Program } from '#capabilities/subprocess/subprocess'
 import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
-import type { Backend, BackendName, Cell } from '#native-sandbox/backend'
+import type { Backend, Cell } from '#native-sandbox/backend'
+import type { BackendName, SandboxStatus } from '#native-sandbox/enforcement'
 import {
   chooseBackend,
   Guard,
@@ -30,7 +31,7 @@ interface Spare {
 /** What one agent has running. A subagent shares the cell, and so the loopback, of the agent that started it. */
 interface Tenant {
   running: Running
-  shared: { cell?: Cell; tenants: number }
+  shared: { backend?: Backend; cell?: Cell; tenants: number }
   spare?: Spare
 }
 
@@ -54,13 +55,18 @@ export class Confiner {
     void sweepOldFolders(ctx.kernel.home)
   }
 
-  choice(): ReturnType<typeof chooseBackend> {
-    return (this.#choice ??= chooseBackend(this.#options.backend))
+  async status(): Promise<SandboxStatus> {
+    // The person may have followed the advice. Agents that already have a cell keep their backend.
+    if ((await this.#choice)?.rejected.length) this.#choice = undefined
+    const { backend, rejected } = await (this.#choice ??= chooseBackend(this.#options.backend))
+    return { backend: backend && { name: backend.name, enforcement: backend.enforcement }, rejected }
   }
 
-  async backend(): Promise<Backend> {
-    const { backend, rejected } = await this.choice()
-    if (backend) return backend
+  async backend(agent: Agent): Promise<Backend> {
+    const { shared } = this.#tenant(agent)
+    if (shared.backend) return shared.backend
+    const { backend, rejected } = await (this.#choice ??= chooseBackend(this.#options.backend))
+    if (backend) return (shared.backend ??= backend)
     this.#choice = undefined // the person may install what is missing
     const reasons = rejected.map((each) => `${each.backend}: ${each.reason}`).join(' ')
     throw new BridleError(
@@ -139,7 +145,7 @@ export class Confiner {
   }
 
   async #cell(agent: Agent): Promise<Cell> {
-    const backend = await this.backend()
+    const backend = await this.backend(agent)
     return (this.#tenant(agent).shared.cell ??= backend.openCell())
   }
 
@@ -164,6 +170,6 @@ export class Confiner {
     if (!isConfined(policy)) return undefined
     const current = (): SandboxPolicy => this.#policies.policy(agent, grants)
     const granted = [...this.#policies.grants(agent), ...grants]
-    return startWatch({ agent, policy, current, granted, guard: this.guard, backend: await this.backend() })
+    return startWatch({ agent, policy, current, granted, guard: this.guard, backend: await this.backend(agent) })
   }
 }

@@ -51,7 +51,7 @@ export default definePlugin({
       policy: (agent, grants) => policies.policy(agent, grants),
       async gap(agent) {
         if (policies.mode(agent) === 'danger-full-access') return undefined
-        return (await (await confiner()).backend()).gap?.(policies.policy(agent))
+        return (await (await confiner()).backend(agent)).gap?.(policies.policy(agent))
       },
       spawn: async (agent, request) => (await confiner()).spawn(agent, request),
       prewarm: (agent, request) => loaded?.prewarm(agent, request),
@@ -61,11 +61,8 @@ export default definePlugin({
           (target) => isInside(realPath, target) || isInside(target, realPath),
         )
         return change().finally(end)
-      },
-      async status() {
-        const { backend, rejected } = await (await confiner()).choice()
-        return { backend: backend && { name: backend.name, enforcement: backend.enforcement }, rejected }
-      },
+},
+status: async () => (await confiner()).status(),
     }
     ctx.provide('sandbox', sandbox)
 

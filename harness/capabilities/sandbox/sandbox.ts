@@ -1,9 +1,9 @@
 import type { OwnedProcess, Program, SpawnRequest } from '#capabilities/subprocess/subprocess'
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
-import type { BackendName, Enforcement } from '#native-sandbox/backend'
+import type { SandboxStatus } from '#native-sandbox/enforcement'
 import type { Grant, SandboxMode, SandboxPolicy } from '#native-sandbox/policy'
-import type { Rejection } from '#native-sandbox/probe'
+
 
 declare module '@deepseek-ai/cordis' {
   interface Context {
@@ -35,12 +35,6 @@ export interface ConfinedTerminal extends Program {
   release(): void
 }
 
-export interface SandboxStatus {
-  /** Absent if no backend passed its probe: then only `danger-full-access` runs commands. */
-  backend?: { name: BackendName; enforcement: Enforcement }
-  rejected: Rejection[]
-}
-
 export interface Sandbox {
   /** The session's logged mode, but never wider than a limit or than that of the agent that started it. */
   mode(agent: Agent): SandboxMode
@@ -67,6 +61,6 @@ export interface Sandbox {
   terminal(agent: Agent, request: Pick<ConfinedRequest, 'argv' | 'cwd' | 'env' | 'grants'>): Promise<ConfinedTerminal>
   /** Wrap Bridle's own change to a protected path (or a folder of them) in this, or a running command's watch undoes it. */
   changing<T>(realPath: string, change: () => Promise<T>): Promise<T>
-  /** Probes this machine, once. */
+  /** Probes this machine. Once the strongest backend has passed, the answer is kept. */
   status(): Promise<SandboxStatus>
 }

@@ -6,12 +6,14 @@ import { kernelFor } from '../harness.ts'
 import { webCommand } from '../web/command.ts'
 import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
+import { doctorCommand } from './doctor.ts'
 import { runCommand } from './run.ts'
 import { sessionsCommand } from './sessions.ts'
 
 const COMMANDS = new Map<string, Command>([
   ['run', runCommand],
   ['web', webCommand],
+['doctor', doctorCommand],
   ['sessions', sessionsCommand],
 ])
 

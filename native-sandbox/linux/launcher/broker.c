@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 
@@ -73,6 +74,8 @@ static const char *path_to(int file) {
 static bool is_writable(int file) {
   char path[PATH_MAX] = {0};
   struct stat entry;
+  struct statvfs mount;
+  if (options->confinement == INSIDE_BWRAP) return !fstatvfs(file, &mount) && !(mount.f_flag & ST_RDONLY);
   if (fstat(file, &entry) || readlink(path_to(file), path, sizeof path - 1) < 0) return false;
   if (S_ISCHR(entry.st_mode)) return false; /* /dev/null may be written, not changed */
   if (*path != '/' || entry.st_nlink == 0) return true; /* a pipe, or a file with no name */
