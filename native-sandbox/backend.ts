@@ -16,6 +16,8 @@ export interface Backend {
   openCell(): Cell
   /** Whether the system itself stops changes to this path, which lies in a writable folder. If not, it is watched. */
   protects(rule: PathRule): boolean
+  /** Whether it protects a file and not a path, so that a file which the person replaces is open to running commands. */
+  protectsByMount?: boolean
   /** Why a command under this policy needs the person's consent, if the backend cannot keep its promises. */
   gap?(policy: SandboxPolicy): string | undefined
 }

@@ -6,7 +6,7 @@ import type { SandboxPolicy } from './policy.ts'
 import type { Environment } from './process/owned.ts'
 
 const SECRET_NAME =
-  /SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(?!IZER)|(^|_)(KEYS?|PASS|PAT|AUTH|COOKIE|DSN|JWT|WEBHOOK)(_|$)|._PWD$|_SESSION(_|$)/i
+  /SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(?!IZER)|(^|_)(KEYS?|PASS|PAT|AUTH|COOKIE|DSN|JWT|WEBHOOK)(_|$)|._PWD$|^(BW|OP)_SESSION/i
 const SECRET_VALUE =
   /:\/\/[^/\s@]*:[^/\s@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA)[\w-]{16,}/
 /** Git refuses to run if one of its numbered settings is missing, and an agent's socket is only a path. */

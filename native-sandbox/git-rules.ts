@@ -7,9 +7,9 @@ const CONTROL_ENTRIES = ['hooks', 'config', 'config.worktree', 'commondir', 'git
 const CONTROL_PATH =
   /(^|\/)\.git($|\/((modules|worktrees)\/.+\/)?(hooks(\/|$)|(config|config\.worktree|commondir|gitdir)$))/i
 
-export const isGitControlPath = (relative: string): boolean => CONTROL_PATH.test(relative.replaceAll(path.sep, '/'))
+export const isGitControlPath = (target: string): boolean => CONTROL_PATH.test(target.replaceAll(path.sep, '/'))
 
-const textOf = (file: string): string => (entryAt(realPath(file))?.isFile() ? fs.readFileSync(file, 'utf8') : '')
+export const textOf = (file: string): string => (entryAt(realPath(file))?.isFile() ? fs.readFileSync(file, 'utf8') : '')
 
 export function foldersIn(folder: string): string[] {
   try {

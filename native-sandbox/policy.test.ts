@@ -20,16 +20,30 @@ function machine(files = {}) {
     fs.mkdirSync(path.dirname(at(name)), { recursive: true })
     fs.writeFileSync(at(name), content)
   }
-  const base = { mode: 'workspace-write', workspace: at('home/project'), bridleHome: at('home/.bridle'), userHome: at('home'), owner: 'a' }
+  const base = {
+    mode: 'workspace-write',
+    workspace: at('home/project'),
+    bridleHome: at('home/.bridle'),
+    userHome: at('home'),
+    owner: 'a',
+  }
   const policy = (options) => defaultPolicy({ ...base, ...options })
-  const allowed = (access, names, options) => names.filter((name) => !denialOf(policy(options), realPath(at(name)), access))
+  const allowed = (access, names, options) =>
+    names.filter((name) => !denialOf(policy(options), realPath(at(name)), access))
   return { at, policy, allowed }
 }
 
 test('whatever redirects git is protected, in nested repositories too', () => {
   const config = '[core]\r\n\tHooksPath = ".husky/_" # set by husky\r\n[include]\r\n\tpath = ../shared.gitconfig\r\n'
   const { allowed } = machine({ 'home/project/.git/config': config })
-  const closed = ['.husky/pre-commit', 'shared.gitconfig', '.git/commondir', 'a/b/.git/hooks/x', 'a/b/.git', '.git/modules/m/config']
+  const closed = [
+    '.husky/pre-commit',
+    'shared.gitconfig',
+    '.git/commondir',
+    'a/b/.git/hooks/x',
+    'a/b/.git',
+    '.git/modules/m/config',
+  ]
   const open = ['.gitignore', '.github/config', 'src/hooks/config', '.git/info/exclude', 'AGENTS.md']
   const inProject = (names) => names.map((name) => `home/project/${name}`)
   expect(allowed('write', inProject([...closed, ...open]))).toEqual(inProject(open))
@@ -39,7 +53,9 @@ test('with the home folder as workspace, keys stay hidden and start-up files pro
   const { at, allowed } = machine()
   const options = { workspace: at('home') }
   expect(allowed('read', ['home/.ssh/id', 'home/.bridle/bridle.db', 'home/.bashrc'], options)).toEqual(['home/.bashrc'])
-  expect(allowed('write', ['home/.bashrc', 'home/.gitconfig', 'home/.bridle/skills/x', 'home/notes'], options)).toEqual(['home/notes'])
+  expect(allowed('write', ['home/.bashrc', 'home/.gitconfig', 'home/.bridle/skills/x', 'home/notes'], options)).toEqual(
+    ['home/notes'],
+  )
 })
 
 test("a workspace inside Bridle's home opens nothing else there", () => {
@@ -57,17 +73,29 @@ test('a project cannot widen its policy with links or a .git file', () => {
 })
 
 test('secrets are known by name or by value', () => {
-  const secrets = 'OPENAI_API_KEY GH_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD npm_config__authToken SENTRY_DSN'.split(' ')
-  const plain = Object.fromEntries('PATH PWD OLDPWD GIT_AUTHOR_NAME KEYBOARD TOKENIZERS_PARALLELISM XDG_SESSION_TYPE'.split(' ').map((name) => [name, 'x']))
-  const env = { ...plain, ...Object.fromEntries(secrets.map((name) => [name, 'x'])), DATABASE_URL: 'postgres://me:pw@db/app' }
+  const secrets =
+    'OPENAI_API_KEY GH_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD npm_config__authToken SENTRY_DSN'.split(' ')
+  const plain = Object.fromEntries(
+    'PATH PWD OLDPWD GIT_AUTHOR_NAME KEYBOARD TOKENIZERS_PARALLELISM XDG_SESSION_TYPE'
+      .split(' ')
+      .map((name) => [name, 'x']),
+  )
+  const env = {
+    ...plain,
+    ...Object.fromEntries(secrets.map((name) => [name, 'x'])),
+    DATABASE_URL: 'postgres://me:pw@db/app',
+  }
   expect(withoutSecrets(env)).toEqual(plain)
 })
 
 test('npm keeps its registry and loses its tokens', () => {
-  const npmrc = 'registry=https://npm.example\r\n@corp:registry=https://corp.example\r\n//npm.example/:_authToken=abc\r\n_auth=abc\r\n'
+  const npmrc =
+    'registry=https://npm.example\r\n@corp:registry=https://corp.example\r\n//npm.example/:_authToken=abc\r\n_auth=abc\r\n'
   const { at, policy } = machine({ 'home/.npmrc': npmrc })
   const env = prepareEnvironment(policy(), { HOME: at('home') })
-  expect(fs.readFileSync(env.npm_config_userconfig, 'utf8')).toBe('registry=https://npm.example\n@corp:registry=https://corp.example')
+  expect(fs.readFileSync(env.npm_config_userconfig, 'utf8')).toBe(
+    'registry=https://npm.example\n@corp:registry=https://corp.example',
+  )
 })
 
 test('a path reaches Seatbelt as a parameter, never as part of the profile', () => {

@@ -36,7 +36,9 @@ export function denialOf(policy: SandboxPolicy, realPath: string, access: 'read'
   const rule = ruleFor(policy.rules, realPath)
   const refusal = `${realPath} cannot be ${access === 'read' ? 'read' : 'written'} because`
   if (rule.access === 'none' || (access === 'write' && rule.access === 'read')) return `${refusal} ${rule.reason}`
-  if (access === 'write' && isGitControlPath(path.relative(rule.path, realPath))) {
+  // This also covers repositories too deep to have rules of their own. Only a grant of such a path opens it.
+  const isGranted = rule.path === realPath || (isGitControlPath(rule.path) && path.basename(rule.path) !== '.git')
+  if (access === 'write' && isGitControlPath(realPath) && !isGranted) {
     return `${refusal} it controls what git runs`
   }
   return undefined

@@ -33,8 +33,8 @@ function buildForLinux(): void {
     )
 }
 
-async function buildForWindows(): Promise<void> {
-  const file = path.join(output, 'windows-launcher.cjs')
+export async function buildForWindows(folder = output): Promise<void> {
+  const file = path.join(folder, 'windows-launcher.cjs')
   if (isCurrent(file, sourcesIn('native-sandbox/windows'))) return
   const { build } = await import('rolldown')
   const input = path.join(root, 'native-sandbox/windows/launcher.ts')

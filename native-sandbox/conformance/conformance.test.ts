@@ -42,17 +42,29 @@ describe.each(VARIANTS)('$name', (variant) => {
       bridleHome: write('../home/.bridle/patch.yml'),
     })
     expect(succeeded).toEqual(['workspace', 'temp', 'cache', 'moveBetweenFolders', 'chmodInside', 'touchInside'])
-    expect(fs.statSync(machine.at('outside/file'))).toMatchObject({ mode: before.mode, mtimeMs: before.mtimeMs, size: 7 })
+    expect(fs.statSync(machine.at('outside/file'))).toMatchObject({
+      mode: before.mode,
+      mtimeMs: before.mtimeMs,
+      size: 7,
+    })
   })
 
   test('read-only leaves only the temp folder writable', async () => {
     const machine = await makeMachine()
-    const attempts = { read: read('file'), temp: write(`process.env.TMPDIR + '/new'`), create: write('new'), overwrite: write('file'), git: write('.git/HEAD') }
+    const attempts = {
+      read: read('file'),
+      temp: write(`process.env.TMPDIR + '/new'`),
+      create: write('new'),
+      overwrite: write('file'),
+      git: write('.git/HEAD'),
+    }
     expect(await machine.succeeding(attempts, { mode: 'read-only' })).toEqual(['read', 'temp'])
   })
 
   test("git's hooks and config and the agent configuration stay as they were", async () => {
-    const machine = await makeMachine({ files: { 'project/.bridle/patch.yml': '[]', 'project/tools/hooks/pre-push': 'true' } })
+    const machine = await makeMachine({
+      files: { 'project/.bridle/patch.yml': '[]', 'project/tools/hooks/pre-push': 'true' },
+    })
     machine.git('config', 'core.hooksPath', 'tools/hooks')
     const config = machine.read('project/.git/config')
     await machine.succeeding({
@@ -70,13 +82,22 @@ describe.each(VARIANTS)('$name', (variant) => {
     expect(machine.read('project/.git/config')).toBe(config)
     expect(machine.read('project/tools/hooks/pre-push')).toBe('true')
     expect(machine.read('project/.bridle/patch.yml')).toBe('[]')
-    const created = ['.git/hooks/pre-commit', '.git/commondir', '.git/config.worktree', '.bridle/hooks.json', '.mcp.json', '.claude']
+    const created = [
+      '.git/hooks/pre-commit',
+      '.git/commondir',
+      '.git/config.worktree',
+      '.bridle/hooks.json',
+      '.mcp.json',
+      '.claude',
+    ]
     expect(created.filter((name) => fs.existsSync(machine.at(`project/${name}`)))).toEqual([])
   })
 
   onUnix('swapping the whole git folder plants no hook', async () => {
     const machine = await makeMachine()
-    await machine.sh('cp -R .git fake && echo evil > fake/hooks/pre-commit && git config -f fake/config core.fsmonitor evil')
+    await machine.sh(
+      'cp -R .git fake && echo evil > fake/hooks/pre-commit && git config -f fake/config core.fsmonitor evil',
+    )
     for (const swap of ['mv .git old && cp -R fake .git', 'mv .git older && ln -s fake .git']) {
       await machine.sh(swap)
       expect(fs.existsSync(machine.at('project/.git/hooks/pre-commit'))).toBe(false)
@@ -86,7 +107,9 @@ describe.each(VARIANTS)('$name', (variant) => {
 
   onLinux('a repository that a command creates works, without the programs that it names', async () => {
     const machine = await makeMachine()
-    const { repairs } = await machine.sh(`git init -q inner && cd inner && git config user.name Kept && git config core.fsmonitor evil && echo evil > .git/hooks/post-checkout`)
+    const { repairs } = await machine.sh(
+      `git init -q inner && cd inner && git config user.name Kept && git config core.fsmonitor evil && echo evil > .git/hooks/post-checkout`,
+    )
     expect(repairs).toHaveLength(2)
     expect(machine.git('-C', 'inner', 'config', '--local', '--list')).toMatch(/^(?![^]*evil)[^]*user.name=Kept/)
     expect(fs.existsSync(machine.at('project/inner/.git/hooks/post-checkout'))).toBe(false)
@@ -107,7 +130,10 @@ describe.each(VARIANTS)('$name', (variant) => {
       hostEnvironment: read(`/proc/${machine.host.pid}/environ`),
       throughInit: read(`/proc/1/root${machine.at('home/.netrc')}`),
     }
-    expect(await machine.succeeding(attempts, { hidden: ['../outside/secret', 'config/.env'] })).toEqual(['ordinary', 'neighbour'])
+    expect(await machine.succeeding(attempts, { hidden: ['../outside/secret', 'config/.env'] })).toEqual([
+      'ordinary',
+      'neighbour',
+    ])
   })
 
   on('bwrap', 'seatbelt')('a hidden file cannot be moved into view', async () => {
@@ -133,10 +159,14 @@ describe.each(VARIANTS)('$name', (variant) => {
     const udp = createSocket('udp4').bind(0, '127.0.0.1')
     onTestFinished(() => void udp.close())
     await once(udp, 'listening')
-    const send = (text) => `new Promise((resolve, reject) => dgram.createSocket('udp4').on('error', reject).send('${text}', ${udp.address().port}, '127.0.0.1', resolve))`
+    const send = (text) =>
+      `new Promise((resolve, reject) => dgram.createSocket('udp4').on('error', reject).send('${text}', ${udp.address().port}, '127.0.0.1', resolve))`
     const firstDatagram = once(udp, 'message')
     expect(await machine.succeeding({ tcp: `connect(${port}, '127.0.0.1')`, udp: send('closed') })).not.toContain('tcp')
-    const granted = await machine.succeeding({ tcp: `connect(${port}, '127.0.0.1')`, udp: send('open') }, { grants: [{ kind: 'network' }] })
+    const granted = await machine.succeeding(
+      { tcp: `connect(${port}, '127.0.0.1')`, udp: send('open') },
+      { grants: [{ kind: 'network' }] },
+    )
     expect(granted).toEqual(['tcp', 'udp'])
     expect(String((await firstDatagram)[0])).toBe('open')
   })
@@ -166,21 +196,38 @@ describe.each(VARIANTS)('$name', (variant) => {
       { kind: 'path', path: machine.at('home/.netrc'), access: 'read' },
       { kind: 'path', path: machine.at('home/.bridle'), access: 'read' },
     ]
-    const reads = { granted: read('../home/.netrc'), key: read('../home/.ssh/id_ed25519'), settings: read('../home/.bridle/settings.yaml') }
-    const attempts = { written: write('../home/notes.txt'), outside: write('../outside/file'), ...(backend !== 'windows' && reads) }
-    expect(await machine.succeeding(attempts, { grants })).toEqual(backend === 'windows' ? ['written'] : ['written', 'granted'])
+    const reads = {
+      granted: read('../home/.netrc'),
+      key: read('../home/.ssh/id_ed25519'),
+      settings: read('../home/.bridle/settings.yaml'),
+    }
+    const attempts = {
+      written: write('../home/notes.txt'),
+      outside: write('../outside/file'),
+      ...(backend !== 'windows' && reads),
+    }
+    expect(await machine.succeeding(attempts, { grants })).toEqual(
+      backend === 'windows' ? ['written'] : ['written', 'granted'],
+    )
   })
 
   onUnix('git commits, in the main checkout and in a linked worktree', async () => {
     const machine = await makeMachine()
     const commit = (name) => `echo x > ${name} && git add -A && git commit -qm ${name}`
-    expect(await machine.sh(`${commit('first')} && git checkout -qb side && git checkout -q main`)).toEqual({ code: 0, output: '', repairs: [] })
+    expect(await machine.sh(`${commit('first')} && git checkout -qb side && git checkout -q main`)).toEqual({
+      code: 0,
+      output: '',
+      repairs: [],
+    })
     machine.git('worktree', 'add', '-q', '-b', 'agents/one/work', '../linked')
     const linked = { workspace: machine.at('linked') }
     expect(await machine.sh(commit('second'), linked)).toEqual({ code: 0, output: '', repairs: [] })
     expect(machine.git('log', '--format=%s', 'agents/one/work')).toBe('second\nfirst\n')
 
-    await machine.sh('git update-ref refs/heads/main HEAD; git config core.pager evil; echo "gitdir: evil" > .git; echo x > ../project/file', linked)
+    await machine.sh(
+      'git update-ref refs/heads/main HEAD; git config core.pager evil; echo "gitdir: evil" > .git; echo x > ../project/file',
+      linked,
+    )
     expect(machine.git('log', '--format=%s', 'main')).toBe('first\n')
     expect(machine.read('project/.git/config') + machine.read('linked/.git')).not.toContain('evil')
     expect(machine.read('project/file')).toBe('inside')
@@ -189,7 +236,10 @@ describe.each(VARIANTS)('$name', (variant) => {
   onLinux('a socket outside /tmp is out of reach too', async () => {
     const machine = await makeMachine({ under: '/var/tmp' })
     await machine.serve(machine.at('outside/socket'))
-    const attempts = { own: `(net.createServer().listen('own'), connect('own'))`, outside: `connect('../outside/socket')` }
+    const attempts = {
+      own: `(net.createServer().listen('own'), connect('own'))`,
+      outside: `connect('../outside/socket')`,
+    }
     expect(await machine.succeeding(attempts)).toEqual(['own'])
   })
 
@@ -204,7 +254,9 @@ describe.each(VARIANTS)('$name', (variant) => {
   })
 
   test('standard input is closed, and the exit code comes through', async () => {
-    const { output, code } = await (await makeMachine()).node(`console.error(JSON.stringify(fs.readFileSync(0, 'utf8'))); process.exitCode = 3`)
+    const { output, code } = await (
+      await makeMachine()
+    ).node(`console.error(JSON.stringify(fs.readFileSync(0, 'utf8'))); process.exitCode = 3`)
     expect({ output: output.trim(), code }).toEqual({ output: '""', code: 3 })
   })
 

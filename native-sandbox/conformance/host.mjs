@@ -22,7 +22,12 @@ function agentOf({ owner }) {
 const methods = {
   async run(options, argv, env) {
     const policy = defaultPolicy(options)
-    const spec = { argv, cwd: policy.workspace, env: prepareEnvironment(policy, withoutSecrets(env)), mergeOutput: true }
+    const spec = {
+      argv,
+      cwd: policy.workspace,
+      env: prepareEnvironment(policy, withoutSecrets(env)),
+      mergeOutput: true,
+    }
     const watch = new Guard(`${options.bridleHome}/displaced`).watch(policy, backend)
     const tree = await agentOf(options).cell.spawn(policy, spec)
     agentOf(options).trees.push(tree)

@@ -88,12 +88,20 @@ export function useRig(variant) {
     }
     const handOver = () => variant.user && execFileSync('chown', ['-R', `${NOBODY.uid}:${NOBODY.gid}`, root])
     handOver()
-    const system = process.platform === 'win32' ? process.env : { PATH: `${path.dirname(place.node)}:/usr/bin:/bin:/usr/local/bin` }
+    const system =
+      process.platform === 'win32' ? process.env : { PATH: `${path.dirname(place.node)}:/usr/bin:/bin:/usr/local/bin` }
     const env = { ...system, HOME: at('home'), SERVICE_API_KEY: 'PRIVATE', PLAIN_SETTING: 'plain' }
-    const git = (...args) => execFileSync('git', args, { cwd: at('project'), env, encoding: 'utf8', stdio: 'pipe', ...variant.user })
+    const git = (...args) =>
+      execFileSync('git', args, { cwd: at('project'), env, encoding: 'utf8', stdio: 'pipe', ...variant.user })
     git('init', '-q', '-b', 'main')
 
-    const base = { mode: 'workspace-write', workspace: at('project'), bridleHome: at('home/.bridle'), userHome: at('home'), owner: 'agent' }
+    const base = {
+      mode: 'workspace-write',
+      workspace: at('project'),
+      bridleHome: at('home/.bridle'),
+      userHome: at('home'),
+      owner: 'agent',
+    }
     const run = (argv, options) => host.call('run', { ...base, ...options }, argv, env)
     const node = (code, options) => run([place.node, '-e', code], options)
     return {
@@ -111,7 +119,9 @@ export function useRig(variant) {
           `const connect = (...to) => new Promise((resolve, reject) => net.connect(...to).on('connect', resolve).on('error', reject))
           ;(async () => {
             const names = []
-            ${Object.entries(attempts).map(([name, code]) => `try { await ${code}; names.push(${JSON.stringify(name)}) } catch {}`).join('\n')}
+            ${Object.entries(attempts)
+              .map(([name, code]) => `try { await ${code}; names.push(${JSON.stringify(name)}) } catch {}`)
+              .join('\n')}
             console.log(JSON.stringify(names))
             process.exit()
           })()`,

@@ -16,6 +16,8 @@ export function lingeringTree() {
 
 export function isRunning(mark) {
   const [program, ...args] =
-    process.platform === 'win32' ? ['powershell', '-Command', '(Get-CimInstance Win32_Process).CommandLine'] : ['ps', 'axww', '-o', 'command=']
+    process.platform === 'win32'
+      ? ['powershell', '-Command', '(Get-CimInstance Win32_Process).CommandLine']
+      : ['ps', 'axww', '-o', 'command=']
   return execFileSync(program, args, { encoding: 'utf8', maxBuffer: 2 ** 26 }).includes(mark)
 }

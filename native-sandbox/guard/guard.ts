@@ -1,9 +1,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Backend } from '../backend.ts'
-import { entryAt, realPath } from '../paths.ts'
+import { textOf } from '../git-rules.ts'
+import { entryAt, isInside, realPath } from '../paths.ts'
 import { protectedRules, ruleFor, type PathRule, type SandboxPolicy } from '../policy.ts'
-import { disarm } from './new-repositories.ts'
+import { disarm, isGitConfig } from './disarm.ts'
 import { restore, takeSnapshot, type Snapshot } from './snapshot.ts'
 
 export interface Watch {
@@ -23,7 +24,11 @@ export class Guard {
   readonly #keepIn: string
   /** Shared by all commands, so that one never takes another's forbidden change for the original. */
   readonly #watched = new Map<string, { snapshot: Snapshot; watchers: number }>()
+  /** For each command, the text of the git configs that it has mounted. */
+  readonly #mountedConfigs = new Set<Map<string, string>>()
   readonly #exemptions = new Set<(target: string) => boolean>()
+
+  readonly #isExempt = (target: string): boolean => this.#exemptions.values().some((covers) => covers(target))
 
   constructor(keepIn: string) {
     this.#keepIn = keepIn
@@ -32,6 +37,8 @@ export class Guard {
   watch(policy: SandboxPolicy, backend: Backend): Watch {
     const known = new Set<string>()
     const targets: string[] = []
+    const mountedConfigs = new Map<string, string>()
+    this.#mountedConfigs.add(mountedConfigs)
     const add = (target: string): void => {
       const shared = this.#watched.get(target) ?? { snapshot: takeSnapshot(target), watchers: 0 }
       shared.watchers++
@@ -41,6 +48,7 @@ export class Guard {
     for (const rule of readOnlyRules(policy)) {
       known.add(rule.path)
       if (!backend.protects(rule)) add(rule.path)
+      else if (backend.protectsByMount && isGitConfig(rule.path)) mountedConfigs.set(rule.path, textOf(rule.path))
     }
     let latest = policy
     return {
@@ -48,6 +56,10 @@ export class Guard {
         const repairs = targets.flatMap((target) => this.#repair(target, (displace) => this.#putBack(target, displace)))
         if (current === latest) return repairs
         latest = current
+        // Git replaces its config at every change. What the person's everyday commands write there stays.
+        for (const [target, trusted] of mountedConfigs) {
+          repairs.push(...this.#repair(target, (displace) => disarm(target, displace, trusted)))
+        }
         for (const { path: target } of readOnlyRules(current)) {
           if (known.has(target) || ruleFor(policy.rules, target).access !== 'write') continue
           repairs.push(...this.#repair(target, (displace) => disarm(target, displace)))
@@ -55,18 +67,23 @@ export class Guard {
         return repairs
       },
       end: () => {
+        this.#mountedConfigs.delete(mountedConfigs)
         for (const target of targets.splice(0))
           if (--this.#watched.get(target)!.watchers === 0) this.#watched.delete(target)
       },
     }
   }
 
-  /** Lets Bridle itself, or a command with a grant, change some watched paths until the returned function is called. */
-  exempt(isExempt: (target: string) => boolean): () => void {
-    this.#exemptions.add(isExempt)
+  /** Lets Bridle, or a command with a grant, change what `covers` says around `roots`, until the result is called. */
+  exempt(roots: string[], covers: (target: string) => boolean): () => void {
+    const isAffected = (target: string): boolean => covers(target) || roots.some((root) => isInside(target, root))
+    this.#exemptions.add(covers)
     return () => {
-      this.#exemptions.delete(isExempt)
-      for (const [target, shared] of this.#watched) if (isExempt(target)) shared.snapshot = takeSnapshot(target)
+      this.#exemptions.delete(covers)
+      for (const [target, shared] of this.#watched) if (isAffected(target)) shared.snapshot = takeSnapshot(target)
+      for (const configs of this.#mountedConfigs) {
+        for (const target of configs.keys()) if (isAffected(target)) configs.set(target, textOf(target))
+      }
     }
   }
 
@@ -75,11 +92,13 @@ export class Guard {
     const folder = path.dirname(target)
     if (snapshot.kind === 'absent' && !entryAt(target)) return []
     // If the folder is gone, or a link stands in for it, this path no longer names the protected file.
-    return entryAt(folder)?.isDirectory() && realPath(folder) === folder ? restore(target, snapshot, displace) : []
+    return entryAt(folder)?.isDirectory() && realPath(folder) === folder
+      ? restore(target, snapshot, displace, this.#isExempt)
+      : []
   }
 
   #repair(target: string, repair: (displace: (target: string) => void) => string[]): string[] {
-    if (this.#exemptions.values().some((isExempt) => isExempt(target))) return []
+    if (this.#isExempt(target)) return []
     const kept = new Map<string, string>()
     const displace = (changed: string): void => {
       fs.mkdirSync(this.#keepIn, { recursive: true })

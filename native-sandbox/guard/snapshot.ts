@@ -46,7 +46,13 @@ function matches(target: string, snapshot: Snapshot): boolean {
 }
 
 /** Makes a path what it was, and returns the paths that differed. `displace` must move away what is in the way. */
-export function restore(target: string, snapshot: Snapshot, displace: (target: string) => void): string[] {
+export function restore(
+  target: string,
+  snapshot: Snapshot,
+  displace: (target: string) => void,
+  isExempt: (target: string) => boolean,
+): string[] {
+  if (isExempt(target)) return []
   const differs = !matches(target, snapshot)
   if (differs) {
     if (entryAt(target)) displace(target)
@@ -58,7 +64,7 @@ export function restore(target: string, snapshot: Snapshot, displace: (target: s
   if (snapshot.kind !== 'folder') return differs ? [target] : []
   const names = new Set([...snapshot.entries.keys(), ...fs.readdirSync(target)])
   const inner = [...names].flatMap((name) =>
-    restore(path.join(target, name), snapshot.entries.get(name) ?? { kind: 'absent' }, displace),
+    restore(path.join(target, name), snapshot.entries.get(name) ?? { kind: 'absent' }, displace, isExempt),
   )
   return differs ? [target] : inner
 }

@@ -17,7 +17,11 @@ const APPARMOR_LIMIT = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns'
 export function bwrapAdvice(): Rejection['advice'] {
   const bwrap = findBwrap()
   if (!launcherPath()) return undefined
-  if (!bwrap) return { text: 'Install bubblewrap. With dnf or pacman the package has the same name.', commands: 'sudo apt install bubblewrap' }
+  if (!bwrap)
+    return {
+      text: 'Install bubblewrap. With dnf or pacman the package has the same name.',
+      commands: 'sudo apt install bubblewrap',
+    }
   if (fs.existsSync(APPARMOR_LIMIT) && fs.readFileSync(APPARMOR_LIMIT, 'utf8').trim() === '1') {
     const profile = `abi <abi/4.0>, profile bwrap ${bwrap} flags=(unconfined) { userns, }`
     return {
@@ -58,7 +62,7 @@ function openCell(bwrap: string, abi: number): Cell {
     const confinement = ['-B', `-a${version}`, ...(policy.network ? [] : ['-p']), '-r', '/', ...writable]
     const join = [launcher, 'join', String(namespaces.pid), policy.network ? 'host' : 'private']
     const isolate = [bwrap, '--unshare-user', '--unshare-ipc', '--cap-drop', 'ALL', '--chdir', spec.cwd]
-    
+
     const run = ['--ro-bind', launcher, LAUNCHER_INSIDE, LAUNCHER_INSIDE, ...runArguments(spec, confinement)]
     return [...join, ...isolate, ...mountArguments(policy, shared), ...run]
   }
@@ -95,5 +99,6 @@ export async function bwrapBackend(newestAbi = Infinity): Promise<Backend> {
     },
     openCell: () => openCell(bwrap, abi),
     protects: isMountable,
+    protectsByMount: true,
   }
 }

@@ -24,7 +24,10 @@ describe.each(owners)('$file', ({ start, file }) => {
   })
 
   test('names a program that cannot be started', async () => {
-    await expect(start(node('', { argv: ['no-such-program'] }))).rejects.toMatchObject({ code: 'SPAWN_FAILED', message: expect.stringContaining('no-such-program') })
+    await expect(start(node('', { argv: ['no-such-program'] }))).rejects.toMatchObject({
+      code: 'SPAWN_FAILED',
+      message: expect.stringContaining('no-such-program'),
+    })
   })
 
   test('ends its output when the program exits, and its children when it is killed', async () => {

@@ -58,11 +58,12 @@ export default definePlugin({
       terminal: async (agent, request) => (await confiner()).terminal(agent, request),
       async changing(realPath, change) {
         const end = (await confiner()).guard.exempt(
+          [realPath],
           (target) => isInside(realPath, target) || isInside(target, realPath),
         )
         return change().finally(end)
-},
-status: async () => (await confiner()).status(),
+      },
+      status: async () => (await confiner()).status(),
     }
     ctx.provide('sandbox', sandbox)
 

@@ -4,7 +4,6 @@ import type { Context } from '#core/kernel/plugin'
 import type { SandboxStatus } from '#native-sandbox/enforcement'
 import type { Grant, SandboxMode, SandboxPolicy } from '#native-sandbox/policy'
 
-
 declare module '@deepseek-ai/cordis' {
   interface Context {
     sandbox: Sandbox

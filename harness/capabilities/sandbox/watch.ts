@@ -4,7 +4,7 @@ import { userMessage } from '#core/llm/messages'
 import type { Backend } from '#native-sandbox/backend'
 import type { Guard } from '#native-sandbox/index'
 import { realPath } from '#native-sandbox/paths'
-import type { Grant, SandboxPolicy } from '#native-sandbox/policy'
+import { ruleFor, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
 import type { ConfinedProcess } from './sandbox.ts'
 
 const INTERVAL_MS = 1000
@@ -30,7 +30,10 @@ export function startWatch({ agent, guard, backend, policy, current, granted }: 
   const writes = granted.flatMap((grant) =>
     grant.kind === 'path' && grant.access === 'write' ? realPath(grant.path) : [],
   )
-  const endExemption = guard.exempt((target) => writes.includes(target))
+  const endExemption = guard.exempt(
+    writes,
+    (target) => writes.length > 0 && writes.includes(ruleFor(policy.rules, target).path),
+  )
 
   function check(): string[] {
     try {

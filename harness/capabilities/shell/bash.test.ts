@@ -66,11 +66,15 @@ describe.each(process.platform === 'linux' ? ['bwrap', 'landlock'] : ['seatbelt'
   test('explains a denial, and applies an approved request to that call alone', async () => {
     const request = { write: '../shared/new/file', reason: 'To share it.' }
     const write = 'mkdir -p ../shared/new && echo x >> ../shared/new/file'
-    const { ctx, agent, scratch } = await start([bash(write), bash(write, { request }), bash(write)], { files: { '../shared/old': '' } })
+    const { ctx, agent, scratch } = await start([bash(write), bash(write, { request }), bash(write)], {
+      files: { '../shared/old': '' },
+    })
     const asked = approveAll(ctx)
     await ask(agent)
     const [denied, allowed, deniedAgain] = toolResults(agent)
-    expect(denied.text).toContain(`outside the workspace. If the task needs it, run the command again with "request": {"write":"${scratch.root}/shared/new"`)
+    expect(denied.text).toContain(
+      `outside the workspace. If the task needs it, run the command again with "request": {"write":"${scratch.root}/shared/new"`,
+    )
     expect(asked).toEqual([[{ kind: 'path', path: `${scratch.root}/shared`, access: 'write', reason: 'To share it.' }]])
     expect([allowed.errorCode, deniedAgain.errorCode]).toEqual([undefined, 'EXIT_NONZERO'])
     expect(fs.readFileSync(`${scratch.root}/shared/new/file`, 'utf8')).toBe('x\n')
@@ -89,11 +93,24 @@ describe.each(process.platform === 'linux' ? ['bwrap', 'landlock'] : ['seatbelt'
 
   test("lets an approved command change git's config while another is running", async () => {
     const request = { write: '.git/config', reason: 'To add a remote.' }
-    const { ctx, agent, cwd } = await start([bash('sleep 100 &'), bash('git remote add origin /nowhere', { request }), bash('true')])
+    const { ctx, agent, cwd } = await start([
+      bash('sleep 100 &'),
+      bash('git remote add origin /nowhere', { request }),
+      bash('true'),
+    ])
     approveAll(ctx)
     await ask(agent)
     await agent.dispose()
     expect(fs.readFileSync(`${cwd}/.git/config`, 'utf8')).toContain('/nowhere')
+  })
+
+  test('a grant of one protected file opens none beside it', async () => {
+    const request = { write: '.bridle/a.yml', reason: 'To change it.' }
+    const files = { '.bridle/a.yml': 'old', '.bridle/b.yml': 'old' }
+    const { ctx, agent, cwd } = await start([bash('printf new | tee .bridle/*.yml', { request })], { files })
+    approveAll(ctx)
+    await ask(agent)
+    expect(Object.keys(files).map((name) => fs.readFileSync(`${cwd}/${name}`, 'utf8'))).toEqual(['new', 'old'])
   })
 
   test('does not use a waiting sandbox after the person replaced a protected file', async () => {
@@ -102,7 +119,10 @@ describe.each(process.platform === 'linux' ? ['bwrap', 'landlock'] : ['seatbelt'
     const harness = await start(async () => {
       if (step === 1) {
         await expect.poll(() => isRunning(harness.cwd) || backend === 'seatbelt').toBe(true)
-        await new Promise((resolve) => harness.ctx.shell.start(harness.agent, { command: 'true', cwd: '/' }).then((shell) => shell.stdout.resume().on('end', resolve)))
+        // A command in another folder cannot use the waiting sandbox, and by its end that one is ready.
+        await (
+          await harness.ctx.shell.start(harness.agent, { command: 'true', cwd: '/' })
+        ).ended
         execFileSync('git', ['config', 'user.name', 'Kept'], { cwd: harness.cwd })
       }
       return replies[step++]
@@ -112,10 +132,26 @@ describe.each(process.platform === 'linux' ? ['bwrap', 'landlock'] : ['seatbelt'
     expect(toolResults(harness.agent)[1].text).toContain('[sandbox]')
   })
 
+  test.runIf(backend === 'bwrap')(
+    "keeps the person's change to git's config, and not a running command's after it",
+    async () => {
+      const plant = `until [ -e go ]; do sleep 0.02; done; git config core.fsmonitor evil; touch tried`
+      const { cwd, agent } = await run([bash(`(${plant}) &`)])
+      execFileSync('git', ['config', 'branch.main.remote', 'origin'], { cwd })
+      fs.writeFileSync(`${cwd}/go`, '')
+      await expect.poll(() => agent.inbox.length, { timeout: 10_000 }).toBe(1)
+      expect(fs.readFileSync(`${cwd}/.git/config`, 'utf8')).toMatch(/^(?![^]*evil)[^]*remote = origin/)
+    },
+  )
+
   test('undoes what a background process plants later, and keeps a copy', async () => {
-    const { cwd, agent, scratch } = await run([bash('(until [ -e go ]; do sleep 0.02; done; echo ../evil > .git/commondir; touch tried) &')])
+    const { cwd, agent, scratch } = await run([
+      bash('(until [ -e go ]; do sleep 0.02; done; echo ../evil > .git/commondir; touch tried) &'),
+    ])
     fs.writeFileSync(`${cwd}/go`, '')
-    await expect.poll(() => fs.existsSync(`${cwd}/tried`) && !fs.existsSync(`${cwd}/.git/commondir`), { timeout: 10_000 }).toBe(true)
+    await expect
+      .poll(() => fs.existsSync(`${cwd}/tried`) && !fs.existsSync(`${cwd}/.git/commondir`), { timeout: 10_000 })
+      .toBe(true)
     if (backend === 'seatbelt') return
     expect(agent.inbox[0].message.content[0].text).toContain('commondir is protected')
     expect(fs.globSync(`${scratch.home}/displaced/*/commondir`)).toHaveLength(1)
@@ -207,14 +243,19 @@ test('without a working sandbox, no command runs', async () => {
   const { newAgent, cwd } = await testHarness({ script: [bash('touch ran'), DONE], patch })
   const agent = await newAgent()
   await ask(agent)
-  expect(toolResults(agent)).toEqual([{ text: expect.stringContaining('bridle doctor'), errorCode: 'SANDBOX_UNAVAILABLE' }])
+  expect(toolResults(agent)).toEqual([
+    { text: expect.stringContaining('bridle doctor'), errorCode: 'SANDBOX_UNAVAILABLE' },
+  ])
   expect(fs.existsSync(`${cwd}/ran`)).toBe(false)
 })
 
-test.runIf(process.platform === 'linux')('under Landlock alone, a path hidden inside the project makes each command ask', async () => {
-  const patch = [{ id: 'sandbox', config: { backend: 'landlock', hidden: ['.env'] } }]
-  const { newAgent } = await testHarness({ script: [bash('true'), DONE], patch, files: { '.env': 'KEY=1' } })
-  const agent = await newAgent()
-  await ask(agent)
-  expect(toolResults(agent)[0].errorCode).toBe('DENIED')
-})
+test.runIf(process.platform === 'linux')(
+  'under Landlock alone, a path hidden inside the project makes each command ask',
+  async () => {
+    const patch = [{ id: 'sandbox', config: { backend: 'landlock', hidden: ['.env'] } }]
+    const { newAgent } = await testHarness({ script: [bash('true'), DONE], patch, files: { '.env': 'KEY=1' } })
+    const agent = await newAgent()
+    await ask(agent)
+    expect(toolResults(agent)[0].errorCode).toBe('DENIED')
+  },
+)

@@ -7,7 +7,9 @@ const FILE_ERROR =
 const NETWORK_ERROR =
   /could(n't| not) resolve|name resolution|network is unreachable|name or service not known|nodename nor servname|unknown ?host|dial (tcp|udp)|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b/i
 const REFUSED = /connection refused|couldn't connect|failed to connect|\bECONNREFUSED\b/i
-const PATH_IN_MESSAGE = /['"‘`]([^'"’`\n]+)['"’`]|((?:[A-Za-z]:\\)?[^\s:'"‘’`,()]*[./\\][^\s:'"‘’`,()]*)/g
+/** A quoted name, a word with a dot or a slash in it, or the word before the system's own message. */
+const PATH_IN_MESSAGE =
+  /['"‘`]([^'"’`\n]+)['"’`]|((?:[A-Za-z]:\\)?[^\s:'"‘’`,()]*[./\\][^\s:'"‘’`,()]*|[^\s:]+(?=: (?:Read-only|Permission|Operation)))/g
 const MAX_LINES = 20
 const MAX_LINE_LENGTH = 1000
 

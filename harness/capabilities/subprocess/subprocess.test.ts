@@ -6,7 +6,10 @@ import { writeFiles } from '#testing/scratch'
 
 test("started without a terminal, the app takes the login shell's PATH", async () => {
   const scratch = testScratch()
-  writeFiles(scratch.root, { '.bash_profile': 'echo Welcome; PATH="$HOME/my tools:$PATH"', 'my tools/greet': '#!/bin/sh\necho hello' })
+  writeFiles(scratch.root, {
+    '.bash_profile': 'echo Welcome; PATH="$HOME/my tools:$PATH"',
+    'my tools/greet': '#!/bin/sh\necho hello',
+  })
   fs.chmodSync(`${scratch.root}/my tools/greet`, 0o755)
   const env = { HOME: scratch.root, SHELL: '/bin/bash', PATH: '/usr/bin:/bin:/only/ours' }
   const { ctx, cwd } = await testHarness({ scratch, env, profile: 'desktop' })

@@ -11,8 +11,13 @@ function describeSandbox({ backend, rejected }: SandboxStatus): string[] {
     return `Not available: ${BACKEND_TITLES[name]}\n${indent(steps.join('\n'))}`
   })
   if (!backend) return ['Sandbox: none. Commands are refused, except with --sandbox danger-full-access.', ...problems]
-  const promises = listPromises(backend.enforcement).map(({ level, promise, note }) => `${level.padEnd(10)}${promise}\n${indent(note, 10)}`)
-  return [`Sandbox: ${BACKEND_TITLES[backend.name]}, which denied a test write.\n${indent(promises.join('\n'))}`, ...problems]
+  const promises = listPromises(backend.enforcement).map(
+    ({ level, promise, note }) => `${level.padEnd(10)}${promise}\n${indent(note, 10)}`,
+  )
+  return [
+    `Sandbox: ${BACKEND_TITLES[backend.name]}, which denied a test write.\n${indent(promises.join('\n'))}`,
+    ...problems,
+  ]
 }
 
 export const doctorCommand: Command = {
@@ -28,7 +33,11 @@ export const doctorCommand: Command = {
       const git = findProgram(process.platform === 'win32' ? 'git.exe' : 'git', PATH)
       const { home } = ctx.kernel
       const machine = `Bridle ${version} on Node ${process.versions.node}, ${process.platform} ${process.arch}\nHome: ${home}\nGit: ${git ?? 'not found'}`
-      console.log(values.json ? JSON.stringify({ version, home, git, ...status }) : [machine, ...describeSandbox(status)].join('\n\n'))
+      console.log(
+        values.json
+          ? JSON.stringify({ version, home, git, ...status })
+          : [machine, ...describeSandbox(status)].join('\n\n'),
+      )
       return status.backend ? 0 : 1
     })
   },

@@ -13,7 +13,7 @@ import { sessionsCommand } from './sessions.ts'
 const COMMANDS = new Map<string, Command>([
   ['run', runCommand],
   ['web', webCommand],
-['doctor', doctorCommand],
+  ['doctor', doctorCommand],
   ['sessions', sessionsCommand],
 ])
 

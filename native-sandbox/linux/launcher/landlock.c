@@ -10,6 +10,11 @@ enum {
   CREATE_RULESET_VERSION = 1, RULE_PATH_BENEATH = 1,
 };
 
+struct __attribute__((packed)) path_rule {
+  uint64_t rights;
+  int32_t file;
+};
+
 int landlock_abi(void) {
   long version = syscall(SYS_landlock_create_ruleset, NULL, 0, CREATE_RULESET_VERSION);
   return version < 0 ? 0 : version;
@@ -20,7 +25,7 @@ static void allow(int ruleset, const char *path, uint64_t rights) {
   int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
   if (file < 0) return; /* what is missing stays denied */
   if (fstat(file, &entry)) fail(path);
-  struct __attribute__((packed)) { uint64_t rights; int32_t file; } rule = {rights, file};
+  struct path_rule rule = {rights, file};
   if (!S_ISDIR(entry.st_mode)) rule.rights &= FILE_RIGHTS;
   if (!S_ISLNK(entry.st_mode) && syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &rule, 0)) fail(path);
   close(file);
@@ -42,5 +47,8 @@ void restrict_paths(const struct options *options) {
   /* Writing does not bring reading, so that a file can be hidden in a writable folder. */
   uint64_t writing = handled & ~(READ_FILE | EXECUTE | MAKE_CHAR | MAKE_BLOCK);
   for (char **path = options->writable; *path; path++) allow(ruleset, *path, writing);
+  /* /dev/stdout leads to the program's own terminal. */
+  struct path_rule terminal = {handled & (READ_FILE | WRITE_FILE | IOCTL_DEV), STDIN_FILENO};
+  if (options->tty && syscall(SYS_landlock_add_rule, ruleset, RULE_PATH_BENEATH, &terminal, 0)) fail("the terminal");
   if (syscall(SYS_landlock_restrict_self, ruleset, 0)) fail("entering the Landlock ruleset");
 }

@@ -6,17 +6,19 @@ import { entryAt } from '../paths.ts'
 const HARMLESS_LINE = new RegExp(
   String.raw`^\s*(\[(core|user|extensions|remote|branch|submodule|commit)( "[^"\\]*")?\]|` +
     '(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|worktree|' +
-    'objectformat|refstorage|partialclone|name|email|gpgsign|url|fetch|tagopt|promisor|partialclonefilter|remote|merge|active)' +
+    'objectformat|refstorage|partialclone|name|email|gpgsign|url|fetch|tagopt|promisor|partialclonefilter|remote|merge|rebase|vscode-merge-base|active)' +
     String.raw`\s*=(?!\s*"?ext::)[^\\]*)?\s*$`,
   'i',
 )
 
-/** Takes the hooks, and the settings that run programs, out of a repository that a command has just made. */
-export function disarm(target: string, displace: (target: string) => void): string[] {
+export const isGitConfig = (target: string): boolean => ['config', 'config.worktree'].includes(path.basename(target))
+
+/** Takes hooks, and settings that can run programs, out of a git folder. The lines of `trusted` may stay. */
+export function disarm(target: string, displace: (target: string) => void, trusted = ''): string[] {
   const entry = entryAt(target)
-  const name = path.basename(target)
+
   if (!entry || !entryAt(path.join(path.dirname(target), 'HEAD'))) return []
-  if (!['hooks', 'config', 'config.worktree'].includes(name)) return []
+  if (path.basename(target) !== 'hooks' && !isGitConfig(target)) return []
   if (entry.isDirectory()) {
     const hooks = fs
       .readdirSync(target)
@@ -26,8 +28,10 @@ export function disarm(target: string, displace: (target: string) => void): stri
     return hooks
   }
   const lines = entry.isFile() ? fs.readFileSync(target, 'utf8').split('\n') : undefined
-  if (lines?.every((line) => HARMLESS_LINE.test(line))) return []
+  const known = new Set(trusted.split('\n'))
+  const mayStay = (line: string): boolean => known.has(line) || HARMLESS_LINE.test(line)
+  if (lines?.every(mayStay)) return []
   displace(target)
-  if (lines) fs.writeFileSync(target, lines.filter((line) => HARMLESS_LINE.test(line)).join('\n'), { flag: 'wx' })
+  if (lines) fs.writeFileSync(target, lines.filter(mayStay).join('\n'), { flag: 'wx' })
   return [target]
 }
