@@ -3,7 +3,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import type { SandboxPolicy } from './policy.ts'
-import type { Environment } from './process/owned.ts'
+import type { Environment, Program } from './process/owned.ts'
 
 const SECRET_NAME =
   /SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(?!IZER)|(^|_)(KEYS?|PASS|PAT|AUTH|COOKIE|DSN|JWT|WEBHOOK)(_|$)|._PWD$|^(BW|OP)_SESSION/i
@@ -35,6 +35,12 @@ export function withoutSecrets(env: Environment): Environment {
   const isSecret = (name: string, value = ''): boolean =>
     (SECRET_NAME.test(name) && !HARMLESS_NAME.test(name)) || SECRET_VALUE.test(value)
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => !isSecret(name, value)))
+}
+
+/** For backends with no private /tmp: Java ignores TMPDIR. */
+export function withJavaTemp<P extends Program>(policy: SandboxPolicy, program: P): P {
+  const options = `"-Djava.io.tmpdir=${policy.tempDir}" ${program.env.JAVA_TOOL_OPTIONS ?? ''}`
+  return { ...program, env: { ...program.env, JAVA_TOOL_OPTIONS: options.trim() } }
 }
 
 export const npmrcWithoutSecrets = (policy: SandboxPolicy): string => path.join(policy.outputDir, 'npmrc')

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Backend, Cell } from '../backend.ts'
 import { enforced } from '../enforcement.ts'
+import { withJavaTemp } from '../environment.ts'
 import { entryAt, isInside } from '../paths.ts'
 import { protectedRules, writablePaths, type SandboxPolicy } from '../policy.ts'
 import { spawnSupervised } from '../process/supervised.ts'
@@ -46,8 +47,11 @@ function openCell(abi: number): Cell {
     return [requireLauncher(), ...runArguments(spec, confinement)]
   }
   return {
-    spawn: (policy, spec) => spawnSupervised({ ...spec, argv: commandLine(policy, spec) }),
-    terminal: async (policy, program) => ({ ...program, argv: commandLine(policy, { ...program, tty: true }) }),
+    spawn: (policy, spec) => spawnSupervised({ ...withJavaTemp(policy, spec), argv: commandLine(policy, spec) }),
+    terminal: async (policy, program) => ({
+      ...withJavaTemp(policy, program),
+      argv: commandLine(policy, { ...program, tty: true }),
+    }),
     async close() {
       if (listeners) await fs.promises.rm(listeners, { recursive: true, force: true })
     },

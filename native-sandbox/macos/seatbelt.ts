@@ -1,12 +1,16 @@
 import type { Backend } from '../backend.ts'
 import { enforced } from '../enforcement.ts'
+import { withJavaTemp } from '../environment.ts'
 import type { SandboxPolicy } from '../policy.ts'
 import { spawnGrouped } from '../process/grouped.ts'
 import type { Program } from '../process/owned.ts'
 import { seatbeltArguments } from './profile.ts'
 
 function confined<P extends Program>(policy: SandboxPolicy, program: P, tty: boolean): P {
-  return { ...program, argv: ['/usr/bin/sandbox-exec', ...seatbeltArguments(policy, tty), '--', ...program.argv] }
+  return {
+    ...withJavaTemp(policy, program),
+    argv: ['/usr/bin/sandbox-exec', ...seatbeltArguments(policy, tty), '--', ...program.argv],
+  }
 }
 
 export const seatbeltBackend = (): Backend => ({

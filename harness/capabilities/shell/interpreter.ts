@@ -12,7 +12,14 @@ const POWERSHELL = [
   "$ProgressPreference = 'SilentlyContinue'",
   '$__script = [IO.StreamReader]::new([Console]::OpenStandardInput(), $OutputEncoding).ReadToEnd()',
   // As in bash, the script's status is that of its last command.
-  ". ([ScriptBlock]::Create($__script + [Environment]::NewLine + 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }'))",
+  "$__script += [Environment]::NewLine + 'if ($?) { exit 0 }; if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1'",
+  // In a file, `exit` ends only the script, and a table that is still being laid out is not lost.
+  "$__file = Join-Path ([IO.Path]::GetTempPath()) ([string][Guid]::NewGuid() + '.ps1')",
+  '[IO.File]::WriteAllText($__file, $__script, [Text.UTF8Encoding]::new($true))',
+  '& $__file | Out-Default',
+  '[IO.File]::Delete($__file)',
+  'if ($null -eq $LASTEXITCODE) { exit 1 }',
+  'exit $LASTEXITCODE',
 ].join('; ')
 
 /** Nobody is at a terminal, so nothing may wait for one. */
@@ -31,6 +38,9 @@ export const UNATTENDED: Environment = {
 export function interpreter(searchPath: string | undefined): string[] {
   if (process.platform !== 'win32')
     return [findProgram('bash', searchPath) ?? '/bin/bash', '--norc', '-c', BASH, 'bash']
-  const program = findProgram('pwsh.exe', searchPath) ?? 'powershell.exe'
+  return powerShell(findProgram('pwsh.exe', searchPath) ?? 'powershell.exe')
+}
+
+export function powerShell(program: string): string[] {
   return [program, '-NoLogo', '-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command', POWERSHELL]
 }
