@@ -3,12 +3,14 @@ import type { ErrorInfo } from '#core/errors'
 import type { Endpoint } from './define.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
+import { modelEndpoints } from './endpoints/models.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
 
 /** Everything that a client can ask of a harness, over any transport. */
 export const contract = {
+  ...modelEndpoints,
   ...sessionEndpoints,
   ...jobEndpoints,
   ...contextEndpoints,

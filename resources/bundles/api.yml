@@ -6,3 +6,4 @@
 - { id: jobs-api, plugin: jobs-api }
 - { id: team-api, plugin: team-api }
 - { id: schedule-waker, plugin: schedule-waker }
+- { id: models-api, plugin: models-api }

@@ -13,14 +13,20 @@ export default definePlugin({
   config: z.strictObject({ defaultModel: z.string() }),
   apply(ctx, config) {
     const providers = new Registry<LlmProvider>('model provider')
+    const sources = new Registry<() => LlmProvider[]>('source of model providers')
+    const sourced = (): LlmProvider[] => [...sources.visible().values()].flatMap((list) => list())
     const defaultModel = parseModelRef(config.defaultModel)
     const llm: Llm = {
       register: (owner, provider) => providers.add(owner, provider.id, provider),
-      providers: () => [...providers.visible().values()].filter(({ hidden }) => !hidden),
+      source: (owner, name, list) => sources.add(owner, name, list),
+      providers: () =>
+        [...providers.visible().values(), ...sourced().filter(({ id }) => !providers.get(id))].filter(
+          ({ hidden }) => !hidden,
+        ),
       defaultModel: () => ctx.bail('llm/default-model') ?? defaultModel,
 
       provider(id) {
-        const provider = providers.get(id)
+        const provider = providers.get(id) ?? sourced().find((each) => each.id === id)
         if (provider) return provider
         const known = llm.providers().map((each) => each.id)
         throw new BridleError('NO_PROVIDER', `There is no model provider "${id}". Choose from: ${known.join(', ')}.`)
@@ -49,7 +55,8 @@ export default definePlugin({
         throw reply.finish === 'length' ? outputLimit() : new LlmError('EMPTY_RESPONSE', 'The model’s reply was empty.')
       },
 
-      async complete({ model, system, messages, tools = [], maxOutput, quick }, signal) {
+      async complete(wanted, signal) {
+        const { model, system, messages, tools = [], maxOutput, quick } = wanted
         const effort = quick ? (await llm.model(model)).efforts[0] : model.effort
         const request = { header: { model: { ...model, effort }, system, tools }, messages: [...messages], maxOutput }
         for (let attempt = 1; ; attempt++) {
@@ -59,7 +66,7 @@ export default definePlugin({
             return { text: textOf(reply.blocks()), finish, usage: reply.usage }
           } catch (error) {
             signal.throwIfAborted()
-            if (!(await ctx.serial('llm/completion-error', error, attempt, signal))) throw error
+            if (!(await ctx.serial('llm/completion-error', { request: wanted, signal, error, attempt }))) throw error
           }
         }
       },

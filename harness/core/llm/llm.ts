@@ -1,4 +1,5 @@
 import type { Context } from '../kernel/plugin.ts'
+import type { Account } from './account.ts'
 import type { FinishReason, Message, ModelRef, RequestHeader, ToolSchema, Usage } from './messages.ts'
 import type { ModelInfo } from './model-info.ts'
 import type { Reply } from './reply.ts'
@@ -9,6 +10,8 @@ export interface LlmRequest {
   messages: readonly Message[]
   /** Below the model's own output limit. */
   maxOutput?: number
+  /** Lets a provider keep a session's requests near their cache. */
+  sessionId?: string
 }
 
 export interface LlmProvider {
@@ -19,6 +22,8 @@ export interface LlmProvider {
   models(): Promise<ModelInfo[]>
   /** For a provider that also serves models that it does not list. */
   model?(id: string): Promise<ModelInfo>
+  /** For a provider that a person sets up. */
+  account?(): Promise<Account>
   /** Streams the answer into `reply`. Every failure is thrown, as an `LlmError` where the cause is known. */
   stream(request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void>
 }
@@ -30,7 +35,7 @@ export interface CompletionRequest {
   /** Some providers refuse a history that has calls unless the tools come too. */
   tools?: ToolSchema[]
   maxOutput?: number
-  /** Think as little as the model allows. */
+  /** Not worth a wait: think as little as the model allows, and give up early. */
   quick?: boolean
 }
 
@@ -40,8 +45,17 @@ export interface Completion {
   usage?: Usage
 }
 
+export interface CompletionFailure {
+  request: CompletionRequest
+  signal: AbortSignal
+  error: unknown
+  attempt: number
+}
+
 export interface Llm {
   register(ctx: Context, provider: LlmProvider): () => Promise<void>
+  /** For providers that come and go with the settings. A registered one of the same id wins. */
+  source(ctx: Context, name: string, list: () => LlmProvider[]): () => Promise<void>
   provider(id: string): LlmProvider
   providers(): LlmProvider[]
   model(ref: ModelRef): Promise<ModelInfo>
@@ -61,6 +75,6 @@ declare module '@deepseek-ai/cordis' {
     /** A listener may name the model for new sessions, in place of the configured one. */
     'llm/default-model'(): ModelRef | undefined
     /** `complete` failed. Return `retry` to send it again, after any wait. */
-    'llm/completion-error'(error: unknown, attempt: number, signal: AbortSignal): Promise<'retry' | undefined>
+    'llm/completion-error'(failure: CompletionFailure): Promise<'retry' | undefined>
   }
 }

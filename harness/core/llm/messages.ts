@@ -16,8 +16,6 @@ export interface ImageBlock {
 export interface ReasoningBlock {
   type: 'reasoning'
   text: string
-  /** The provider's proof that it wrote this block; it means nothing to any other. */
-  signature?: string
 }
 
 export interface ToolCallBlock {
@@ -29,7 +27,11 @@ export interface ToolCallBlock {
 }
 
 export type ContentBlock = TextBlock | ImageBlock
-export type ReplyBlock = TextBlock | ReasoningBlock | ToolCallBlock
+
+/** What an adapter needs to send a reply back as it came, such as signatures. It means nothing to any other model. */
+export type Opaque = Record<string, unknown>
+
+export type ReplyBlock = (TextBlock | ReasoningBlock | ToolCallBlock) & { opaque?: Opaque }
 
 export interface UserMessage {
   role: 'user'
@@ -47,6 +49,7 @@ export interface AssistantMessage {
   role: 'assistant'
   content: ReplyBlock[]
   model: ModelRef
+  opaque?: Opaque
 }
 
 export interface ToolMessage {

@@ -19,6 +19,8 @@ export interface ModelInfo {
   maxOutput: number
   /** From least thinking to most. Empty if there is no choice. */
   efforts: string[]
+  /** The one that applies when a `ModelRef` names none. */
+  defaultEffort?: string
   /** Absent if the model cannot see. It then gets a note in place of each image. */
   images?: ImageLimits
   prices?: Prices

@@ -1,6 +1,6 @@
 import type { DeltaRun } from '../session/events.ts'
 import type { LiveChunk } from '../session/live.ts'
-import type { FinishReason, ReplyBlock, Usage } from './messages.ts'
+import type { FinishReason, Opaque, ReplyBlock, Usage } from './messages.ts'
 
 interface Draft {
   type: ReplyBlock['type']
@@ -9,16 +9,19 @@ interface Draft {
   fresh: string
   id?: string
   name?: string
-  signature?: string
+  opaque?: Opaque
 }
+
+type Key = number | string
 
 /** Assembles a streamed answer. Adapters call it once a delta, so it allocates next to nothing. */
 export class Reply {
   usage?: Usage
   finish?: FinishReason
-  readonly runs: DeltaRun[] = []
+  opaque?: Opaque
+  runs: DeltaRun[] = []
   readonly #drafts: Draft[] = []
-  readonly #calls = new Map<number | string, number>()
+  readonly #keys = new Map<Key, number>()
   #lastDeltaAt = Date.now()
 
   /** Whether there is more than reasoning and white space. */
@@ -34,19 +37,30 @@ export class Reply {
     if (delta) this.#add(this.#continue('reasoning'), delta)
   }
 
-  /** Ends the current reasoning block with the provider's signature. */
-  sign(signature: string): void {
-    this.#drafts[this.#continue('reasoning')]!.signature = signature
-  }
-
   /** `key` tells the calls of one reply apart. An empty id or name never erases a known one. */
-  toolCall(key: number | string, part: { id?: string | null; name?: string | null; arguments?: string | null }): void {
-    if (!this.#calls.has(key)) this.#calls.set(key, this.#open('tool-call'))
-    const index = this.#calls.get(key)!
-    const draft = this.#drafts[index]!
+  toolCall(key: Key, part: { id?: string | null; name?: string | null; arguments?: string | null }): void {
+    const draft = this.#drafts[this.block(key, 'tool-call', part.arguments ?? '')]!
     draft.id ||= part.id ?? undefined
     draft.name ||= part.name ?? undefined
-    if (part.arguments) this.#add(index, part.arguments)
+  }
+
+  /** For formats that number their blocks. Returns the block's place in the reply. */
+  block(key: Key, type: Draft['type'], delta: string): number {
+    if (!this.#keys.has(key)) this.#keys.set(key, this.#open(type))
+    const index = this.#keys.get(key)!
+    if (delta) this.#add(index, delta)
+    return index
+  }
+
+  /** Gives a block its final text, which a signature may depend on, whatever the deltas were. */
+  settle(key: Key, type: Draft['type'], text: string | undefined, opaque: Opaque | undefined): void {
+    const index = this.block(key, type, '')
+    const draft = this.#drafts[index]!
+    draft.opaque = opaque
+    if (text === undefined || text === draft.text) return
+    this.runs = this.runs.filter(({ block }) => block !== index)
+    draft.text = ''
+    this.#add(index, text)
   }
 
   /** The text that has arrived since the last call, for live views. */
@@ -61,14 +75,13 @@ export class Reply {
   /** The finished blocks. A call whose id is missing, repeated or `taken` gets a new one. */
   blocks(taken: ReadonlySet<string> = new Set()): ReplyBlock[] {
     const given = new Set<string>()
-    return this.#drafts.map(({ type, text, id, name, signature }): ReplyBlock => {
+    return this.#drafts.map(({ type, text, id, name, opaque }): ReplyBlock => {
       const whole = text.toWellFormed()
-      if (type === 'text') return { type, text: whole }
-      if (type === 'reasoning') return { type, text: whole, ...(signature && { signature }) }
+      if (type !== 'tool-call') return { type, text: whole, ...(opaque && { opaque }) }
       const usable = id?.isWellFormed() && !taken.has(id) && !given.has(id)
       const unique = id && usable ? id : `call_${crypto.randomUUID().replaceAll('-', '')}`
       given.add(unique)
-      return { type, id: unique, name: name?.toWellFormed() || 'unnamed', arguments: whole }
+      return { type, id: unique, name: name?.toWellFormed() || 'unnamed', arguments: whole, ...(opaque && { opaque }) }
     })
   }
 
@@ -77,8 +90,7 @@ export class Reply {
   }
 
   #continue(type: 'text' | 'reasoning'): number {
-    const last = this.#drafts.at(-1)
-    return last?.type === type && !last.signature ? this.#drafts.length - 1 : this.#open(type)
+    return this.#drafts.at(-1)?.type === type ? this.#drafts.length - 1 : this.#open(type)
   }
 
   #add(block: number, delta: string): void {

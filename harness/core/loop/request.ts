@@ -58,7 +58,7 @@ async function prepareRequest(services: LoopServices, agent: Agent): Promise<Llm
     session.append('request/header', request.header)
   assertLogged(session, request)
   session.commit()
-  return { header: session.project(loggedHeader)!, messages: request.messages }
+  return { header: session.project(loggedHeader)!, messages: request.messages, sessionId: session.id }
 }
 
 /** Asks the model, again for as long as a `request-error` listener says so, and logs every attempt. */
@@ -70,8 +70,9 @@ export async function requestAnswer(services: LoopServices, agent: Agent, signal
     const { model } = request.header
     const reply = new Reply()
     const log = (content: ReplyBlock[], finish: FinishReason): Answer => {
-      const { usage, runs } = reply
-      session.append('assistant/message', { message: { role: 'assistant', content, model }, finish, usage, runs })
+      const { usage, runs, opaque } = reply
+      const message = { role: 'assistant', content, model, ...(opaque && { opaque }) } as const
+      session.append('assistant/message', { message, finish, usage, runs })
       return { content, finish }
     }
     const ticker = setInterval(() => reply.drain().forEach((chunk) => session.stream(chunk)), LIVE_INTERVAL_MS)
@@ -79,11 +80,11 @@ export async function requestAnswer(services: LoopServices, agent: Agent, signal
       const finish = await services.llm.stream(request, reply, signal)
       return log(reply.blocks(session.project(usedCallIds)), finish)
     } catch (error) {
-      reply.drain()
+      clearInterval(ticker)
       const partial = reply.blocks(session.project(usedCallIds))
       if (signal.aborted && reply.answers) log(partial, 'cancelled')
       signal.throwIfAborted()
-      session.append('request/error', { error: describeError(error), partial, runs: reply.runs })
+      session.append('request/error', { error: describeError(error), partial, usage: reply.usage, runs: reply.runs })
       if (!(await scope.serial('agent/request-error', { agent, signal, error, attempt }))) throw error
     } finally {
       clearInterval(ticker)

@@ -59,7 +59,7 @@ export interface SessionEventMap {
   'step/end': Record<string, never>
   'request/header': RequestHeader
   /** A failed attempt. What had arrived is kept for replay, and never reaches the model. */
-  'request/error': { error: ErrorInfo; partial: ReplyBlock[]; runs: DeltaRun[] }
+  'request/error': { error: ErrorInfo; partial: ReplyBlock[]; usage?: Usage; runs: DeltaRun[] }
   'user/message': { message: UserMessage }
   'assistant/message': { message: AssistantMessage; finish: FinishReason; usage?: Usage; runs: DeltaRun[] }
   /** A call enters the pipeline. One made by another call has `parentId` and its own `arguments`. */

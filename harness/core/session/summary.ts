@@ -26,6 +26,7 @@ function changes(state: SessionSummary, event: SessionEvent): Partial<SessionSum
       return { title: textOf(content).trim().slice(0, TITLE_LENGTH).split('\n')[0]!.trim().toWellFormed() }
     }
     case 'assistant/message':
+    case 'request/error':
     case 'usage/aside': {
       const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0, cost = 0 } = event.data.usage ?? {}
       return { tokens: state.tokens + input + cacheRead + cacheWrite + output, cost: state.cost + cost }

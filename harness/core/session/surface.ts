@@ -19,6 +19,12 @@ function resultPosition({ messages }: Surface, callId: string): number {
 const callIdOf = (message: Message | undefined): string | undefined =>
   message?.role === 'tool' ? message.callId : undefined
 
+/** The calls that a message makes, or the one that it answers. */
+function pairingOf(message: Message): string {
+  const calls = message.content.flatMap((block) => (block.type === 'tool-call' ? block.id : []))
+  return JSON.stringify([callIdOf(message), calls])
+}
+
 /** Returns new arrays, which tells whoever cached the old ones that the prefix has changed. */
 export function replaceOnSurface(before: Surface, edits: readonly SurfaceEdit[]): Surface {
   const messages = [...before.messages]
@@ -28,9 +34,8 @@ export function replaceOnSurface(before: Surface, edits: readonly SurfaceEdit[])
     if (first < 0 || last < first)
       throw new BridleError('BAD_REPLACE', `Events ${from} to ${to} are not on the surface.`)
     const keepsPairs =
-      message.role === 'tool'
-        ? first === last && callIdOf(messages[first]) === message.callId
-        : !callIdOf(messages[first]) && !callIdOf(messages[last + 1])
+      (first === last && pairingOf(messages[first]!) === pairingOf(message)) ||
+      (message.role !== 'tool' && !callIdOf(messages[first]) && !callIdOf(messages[last + 1]))
     if (!keepsPairs)
       throw new BridleError('BAD_REPLACE', `Replacing ${from} to ${to} would part a call from its result.`)
     messages.splice(first, last - first + 1, message)

@@ -7,6 +7,7 @@ import { webCommand } from '../web/command.ts'
 import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
 import { doctorCommand } from './doctor.ts'
+import { loginCommand, modelsCommand } from './models.ts'
 import { runCommand } from './run.ts'
 import { sessionsCommand } from './sessions.ts'
 
@@ -14,6 +15,8 @@ const COMMANDS = new Map<string, Command>([
   ['run', runCommand],
   ['web', webCommand],
   ['doctor', doctorCommand],
+  ['models', modelsCommand],
+  ['login', loginCommand],
   ['sessions', sessionsCommand],
 ])
 

@@ -5,15 +5,18 @@ import { resolveFolder } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { textOf, userMessage } from '#core/llm/messages'
-import { parseModelRef } from '#core/llm/model-ref'
 import { SANDBOX_MODES } from '#native-sandbox/grants'
 import { parseOptions, usageError, type Command } from './command.ts'
 import { findSession } from './find-session.ts'
+import { chosenBudget, chosenModel } from './model-options.ts'
 import { printable, showProgress } from './progress.ts'
 
 const OPTIONS = {
   cwd: { type: 'string' },
   model: { type: 'string' },
+  effort: { type: 'string' },
+  'budget-tokens': { type: 'string' },
+  'budget-dollars': { type: 'string' },
   preset: { type: 'string' },
   sandbox: { type: 'string' },
   resume: { type: 'string' },
@@ -24,12 +27,11 @@ type Values = ReturnType<typeof parseOptions<typeof OPTIONS>>['values']
 
 async function startAgent(ctx: Context, { resume, preset, ...values }: Values): Promise<Agent> {
   const cwd = resolveFolder(values.cwd ?? '.')
-  const model = values.model ? parseModelRef(values.model) : undefined
-  if (!resume) return ctx.agents.create({ cwd, preset, model })
+  if (!resume) return ctx.agents.create({ cwd, preset, model: await chosenModel(ctx, values) })
   const header = ctx.sessions.header(findSession(ctx, resume, cwd))
   if (preset && preset !== header.preset) throw usageError(`That session keeps its preset, ${header.preset}.`)
   if (values.cwd && cwd !== header.cwd) throw usageError(`That session works in ${header.cwd}.`)
-  if (model) ctx.llm.provider(model.provider)
+  const model = await chosenModel(ctx, values, ctx.sessions.summary(header.id).model)
   const agent = await ctx.agents.resume(header.id)
   if (model) agent.session.append('model/selected', { model })
   return agent
@@ -52,6 +54,8 @@ export const runCommand: Command = {
   Run one task without a window and print the final answer. "-" reads the task from standard input.
     --cwd FOLDER            the project (default: here)
     --model PROVIDER/ID
+    --effort LEVEL          how hard it thinks: see \`bridle models PROVIDER\`
+    --budget-tokens N, --budget-dollars N   stop once the session has spent this
     --preset NAME
     --sandbox MODE          ${SANDBOX_MODES.join(', ')}
     --resume ID|last        continue a session; "last" is the project's newest
@@ -63,6 +67,7 @@ export const runCommand: Command = {
     if (!task.trim()) throw usageError('Give a task, as in: bridle run "fix the failing test".')
     const mode = SANDBOX_MODES.find((known) => known === values.sandbox)
     if (values.sandbox !== undefined && !mode) throw usageError(`--sandbox takes one of: ${SANDBOX_MODES.join(', ')}.`)
+    const budget = chosenBudget(values)
     return boot(async (ctx, interrupted) => {
       let sessionId: string | undefined
       if (values.json) {
@@ -72,6 +77,7 @@ export const runCommand: Command = {
       }
       const agent = await startAgent(ctx, values)
       if (mode) ctx.sandbox.setMode(agent, mode)
+      if (budget) agent.session.append('budget/set', budget)
       if (process.stderr.isTTY) showProgress(ctx, agent.id)
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())

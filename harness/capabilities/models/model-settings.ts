@@ -1,0 +1,47 @@
+import * as z from 'zod/mini'
+
+const tokens = z.int().check(z.positive())
+const price = z.number().check(z.nonnegative())
+
+export const providerId = z.string().check(z.regex(/^[\w.-]{1,60}$/, 'use letters, digits, dots and dashes'))
+
+function isPlainUrl(text: string): boolean {
+  const url = URL.parse(text)
+  return /^https?:\/\//i.test(text) && url !== null && !url.username && !url.password
+}
+
+export const serverUrl = z
+  .string()
+  .check(z.refine(isPlainUrl, 'expected an address such as http://localhost:11434/v1, with no password in it'))
+
+/** What a person may say of a model, over what its provider says. */
+const modelOverrides = z.partial(
+  z.strictObject({
+    contextWindow: tokens,
+    maxOutput: tokens,
+    images: z.boolean(),
+    efforts: z.array(z.string()),
+    prices: z.strictObject({
+      input: price,
+      output: price,
+      cacheRead: z.optional(price),
+      cacheWrite: z.optional(price),
+    }),
+  }),
+)
+
+const providerSettings = z.partial(
+  z.strictObject({
+    url: serverUrl,
+    keyVariable: z.string().check(z.regex(/^[A-Z_][A-Z\d_]*$/, 'expected the name of a variable, such as MY_KEY')),
+    models: z.nullable(z.record(z.string(), z.nullable(modelOverrides))),
+  }),
+)
+
+export const providersSection = z.record(providerId, z.nullable(providerSettings))
+export const modelSection = z.string().check(z.regex(/^[^/]+\/./, 'expected provider/id'))
+export const idleSection = z.number().check(z.nonnegative(), z.maximum(86_400))
+
+export const DEFAULT_IDLE_SECONDS = 300
+
+export type ProviderSettings = z.output<typeof providerSettings>
