@@ -1,0 +1,105 @@
+import { PanelLeft, Unplug, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Boundary } from '../../ui/boundary.tsx'
+import { IconButton } from '../../ui/button.tsx'
+import { ShownDialog } from '../../ui/dialog.tsx'
+import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
+import logo from '../../ui/logo.svg'
+import { Toasts } from '../../ui/toast.tsx'
+import { useConnection } from '../connection.ts'
+import { entriesOf, type View } from '../feature.ts'
+import { Slot } from '../slot.tsx'
+import { openPage, togglePanel, useLayout } from '../state/layout.ts'
+import { Resizable } from './resizable.tsx'
+import { SidebarOpener } from './tab-bar.tsx'
+import { Workspace } from './workspace.tsx'
+import './frame.css'
+
+function Sidebar(): ReactNode {
+  return (
+    <Resizable size="sidebarSize" edge="right" label="sidebar" className="sidebar">
+      <nav aria-label="Sidebar">
+        <header className="row">
+          <img src={logo} alt="" width={18} height={18} />
+          <h1 className="grow">Bridle</h1>
+          <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => togglePanel('sidebarOpen')} />
+        </header>
+        <div>
+          <Slot name="sidebarTop" />
+        </div>
+        <div className="sidebar-main">
+          <Slot name="sidebarMain" />
+        </div>
+        <footer>
+          <Slot name="sidebarBottom" />
+        </footer>
+      </nav>
+    </Resizable>
+  )
+}
+
+function Page({ page }: { page: View }): ReactNode {
+  return (
+    <section className="column" aria-label={page.title}>
+      <header className="bar page-bar">
+        <SidebarOpener />
+        <page.icon />
+        <h2 className="grow">{page.title}</h2>
+        <IconButton icon={X} label={`Close ${page.title}`} onClick={() => openPage()} />
+      </header>
+      <div className="column scrolls">
+        <Boundary key={page.id} loading={<Loading />}>
+          <page.Component />
+        </Boundary>
+      </div>
+    </section>
+  )
+}
+
+function Frame(): ReactNode {
+  const sidebarOpen = useLayout((layout) => layout.sidebarOpen)
+  const page = useLayout((layout) => entriesOf('pages').find(({ id }) => id === layout.page))
+  const lost = useConnection(({ error }) => error)
+  return (
+    <>
+      {lost && (
+        <div className="row offline" role="alert">
+          <Unplug /> {lost} Trying again…
+        </div>
+      )}
+      <div className="columns">
+        {sidebarOpen && <Sidebar />}
+        <main className="columns">{page ? <Page page={page} /> : <Workspace />}</main>
+      </div>
+      <Slot name="overlays" />
+    </>
+  )
+}
+
+function Connecting(): ReactNode {
+  const error = useConnection((connection) => connection.error)
+  if (!error) return <Loading />
+  return (
+    <EmptyState icon={Unplug} title="Not connected">
+      <span role="alert">{error}</span>
+    </EmptyState>
+  )
+}
+
+export function App({ started, error }: { started?: boolean; error?: unknown }): ReactNode {
+  return (
+    <div className="app">
+      <Boundary>
+        {error ? (
+          <ErrorState title="Bridle could not start" error={error} retry={() => location.reload()} />
+        ) : started ? (
+          <Frame />
+        ) : (
+          <Connecting />
+        )}
+      </Boundary>
+      <ShownDialog />
+      <Toasts />
+    </div>
+  )
+}

@@ -1,0 +1,168 @@
+import { Columns2, PanelLeft, PanelRight, Plus, X } from 'lucide-react'
+import { useEffect, useRef, useState, type DragEvent, type KeyboardEvent, type ReactNode } from 'react'
+import { useShallow } from 'zustand/react/shallow'
+import { IconButton } from '../../ui/button.tsx'
+import { baseName } from '../../ui/format.ts'
+import { ContextMenu, type MenuEntry } from '../../ui/menu.tsx'
+import { StatusDot } from '../../ui/status.tsx'
+import { entriesOf } from '../feature.ts'
+import { Slot } from '../slot.tsx'
+import { togglePanel, toggleBottomPanel, useLayout } from '../state/layout.ts'
+import { currentFolder } from '../state/projects.ts'
+import { useSessions, useStatus, useTitle } from '../state/sessions.ts'
+import {
+  closeTabs,
+  moveTab,
+  moveToOtherSide,
+  neighbourOf,
+  newTab,
+  shiftTab,
+  showTab,
+  useTabs,
+  type Side,
+  type Tab,
+} from '../state/tabs.ts'
+import './tab-bar.css'
+
+const TAB_TYPE = 'application/x-bridle-tab'
+
+function menuOf(tab: Tab): MenuEntry[] {
+  const session = useSessions.getState().byId[tab.sessionId ?? '']
+  const isAlone = useTabs.getState().tabs.length === 1
+  return [
+    { label: 'Move to the other side', icon: Columns2, disabled: isAlone, run: () => moveToOtherSide(tab) },
+    'separator',
+    ...(session ? entriesOf('sessionMenu').flatMap((items) => items(session)) : []),
+    'separator',
+    { label: 'Close tab', icon: X, run: () => closeTabs(({ id }) => id === tab.id) },
+    { label: 'Close other tabs', icon: X, disabled: isAlone, run: () => closeTabs(({ id }) => id !== tab.id) },
+  ]
+}
+
+function onTabKey(tab: Tab, { key, shiftKey }: KeyboardEvent): void {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[key]
+  if (key === 'Delete') closeTabs(({ id }) => id === tab.id)
+  else if (step && shiftKey) shiftTab(tab, step)
+  else if (step) showTab(neighbourOf(tab, step).id)
+  else return
+  const { shown, focused } = useTabs.getState()
+  document.getElementById(`tab-${shown[focused]}`)?.focus()
+}
+
+/** Props for an element that takes a dragged tab, and puts it in front of `beforeId`. */
+function useTabDrop(side: Side, beforeId?: string): object {
+  const [isOver, setOver] = useState(false)
+  return {
+    'data-drop': isOver || undefined,
+    onDragOver(event: DragEvent) {
+      if (!event.dataTransfer.types.includes(TAB_TYPE)) return
+      event.preventDefault()
+      setOver(true)
+    },
+    onDragLeave: () => setOver(false),
+    onDrop(event: DragEvent) {
+      setOver(false)
+      moveTab(event.dataTransfer.getData(TAB_TYPE), side, beforeId)
+    },
+  }
+}
+
+function TabButton({ tab }: { tab: Tab }): ReactNode {
+  const element = useRef<HTMLDivElement>(null)
+  const isShown = useTabs(({ shown }) => shown[tab.side] === tab.id)
+  const title = useTitle(tab.sessionId)
+  const status = useStatus(tab.sessionId)
+  const close = (): void => closeTabs(({ id }) => id === tab.id)
+  useEffect(() => {
+    if (isShown) element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+  }, [isShown])
+  return (
+    <ContextMenu items={() => menuOf(tab)}>
+      <div
+        ref={element}
+        id={`tab-${tab.id}`}
+        className="tab"
+        role="tab"
+        aria-selected={isShown}
+        aria-keyshortcuts="Delete"
+        tabIndex={isShown ? 0 : -1}
+        title={`${title}\n${baseName(tab.cwd)}`}
+        data-status={status}
+        draggable
+        onDragStart={(event) => event.dataTransfer.setData(TAB_TYPE, tab.id)}
+        onClick={() => showTab(tab.id)}
+        onAuxClick={({ button }) => button === 1 && close()}
+        onKeyDown={(event) => onTabKey(tab, event)}
+        {...useTabDrop(tab.side, tab.id)}
+      >
+        <StatusDot status={status} />
+        <span className="truncate grow">{title}</span>
+        {tab.sessionId && <Slot name="sessionMarks" sessionId={tab.sessionId} />}
+        {tab.unread && <span className="unread" role="img" aria-label="Unread" />}
+        {/* A tab may hold no control of its own. The keyboard has Delete and the menu. */}
+        <span
+          className="tab-close"
+          aria-hidden
+          title="Close tab"
+          onClick={(event) => {
+            event.stopPropagation()
+            close()
+          }}
+        >
+          <X />
+        </span>
+      </div>
+    </ContextMenu>
+  )
+}
+
+export function SidebarOpener(): ReactNode {
+  const isOpen = useLayout((layout) => layout.sidebarOpen)
+  return !isOpen && <IconButton icon={PanelLeft} label="Show the sidebar" onClick={() => togglePanel('sidebarOpen')} />
+}
+
+function PanelToggles(): ReactNode {
+  const { bottomPanel, rightPanelOpen } = useLayout()
+  return (
+    <>
+      {entriesOf('bottomPanels').map(({ id, title, icon }) => (
+        <IconButton
+          key={id}
+          icon={icon}
+          label={title}
+          aria-pressed={id === bottomPanel}
+          onClick={() => toggleBottomPanel(id)}
+        />
+      ))}
+      {entriesOf('rightPanel').length > 0 && (
+        <IconButton
+          icon={PanelRight}
+          label={`${rightPanelOpen ? 'Hide' : 'Show'} the side panel`}
+          onClick={() => togglePanel('rightPanelOpen')}
+        />
+      )}
+    </>
+  )
+}
+
+export function TabBar({ side }: { side: Side }): ReactNode {
+  const tabs = useTabs(useShallow((state) => state.tabs.filter((tab) => tab.side === side)))
+  const shown = useTabs((state) => state.shown)
+  const current = tabs.find(({ id }) => id === shown[side])!
+  return (
+    <div className="bar tab-bar">
+      {side === 'left' && <SidebarOpener />}
+      <div className="tab-list" role="tablist" aria-label={side === 'left' ? 'Agents' : 'Agents on the right'}>
+        {tabs.map((tab) => (
+          <TabButton key={tab.id} tab={tab} />
+        ))}
+      </div>
+      <IconButton icon={Plus} label="New agent" onClick={() => newTab(currentFolder() ?? current.cwd, { side })} />
+      <div className="tab-bar-rest" {...useTabDrop(side)} />
+      {!shown.right && tabs.length > 1 && (
+        <IconButton icon={Columns2} label="Split side by side" onClick={() => moveToOtherSide(current)} />
+      )}
+      {(side === 'right' || !shown.right) && <PanelToggles />}
+    </div>
+  )
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import { Boundary } from '../../ui/boundary.tsx'
+import { Button } from '../../ui/button.tsx'
+import type { View } from '../feature.ts'
+
+interface ViewSwitchProps {
+  label: string
+  views: View[]
+  current: View
+  onChange(id: string): void
+}
+
+export function ViewSwitch({ label, views, current, onChange }: ViewSwitchProps): ReactNode {
+  return (
+    <div className="view-switch" role="group" aria-label={label}>
+      {views.map(({ id, title, icon, Badge }) => (
+        <Button key={id} variant="ghost" icon={icon} aria-pressed={id === current.id} onClick={() => onChange(id)}>
+          {title}
+          <Boundary>{Badge && <Badge />}</Boundary>
+        </Button>
+      ))}
+    </div>
+  )
+}

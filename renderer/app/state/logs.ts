@@ -1,0 +1,54 @@
+import type { SessionHeader } from '#api/log'
+import { subscribe } from '../connection.ts'
+import { SessionLog } from '../session-log.ts'
+
+/** Logs that nothing shows are kept up to this many, so that going back to a tab fetches only what is new. */
+const MAX_IDLE_LOGS = 12
+
+interface Entry {
+  log: SessionLog
+  watchers: number
+  stop?: () => void
+}
+
+const entries = new Map<string, Entry>()
+
+function entryOf(header: SessionHeader): Entry {
+  const { id, cwd, preset, createdAt, parentId } = header
+  if (!entries.has(id)) entries.set(id, { log: new SessionLog({ id, cwd, preset, createdAt, parentId }), watchers: 0 })
+  return entries.get(id)!
+}
+
+export function logOf(header: SessionHeader): SessionLog {
+  return entryOf(header).log
+}
+
+function follow(log: SessionLog): () => void {
+  let isFirst = true
+  return subscribe(
+    'sessions.watch',
+    () => {
+      isFirst = true
+      return { id: log.header.id, from: log.events.length }
+    },
+    (update) => {
+      log.append(update, isFirst)
+      isFirst = false
+    },
+    (error) => log.store.setState({ error }),
+  )
+}
+
+/** Only a log that something shows is streamed. Returns the function that lets go of it. */
+export function watchLog(header: SessionHeader): () => void {
+  const entry = entryOf(header)
+  if (entry.watchers++ === 0) entry.stop = follow(entry.log)
+  return () => {
+    if (--entry.watchers > 0) return
+    entry.stop?.()
+    entries.delete(header.id)
+    entries.set(header.id, entry)
+    const idle = [...entries].filter(([, { watchers, stop }]) => watchers === 0 && stop)
+    for (const [id] of idle.slice(0, -MAX_IDLE_LOGS)) entries.delete(id)
+  }
+}

@@ -1,0 +1,57 @@
+import { useLayoutEffect, useRef, useState, type RefObject } from 'react'
+
+const AT_BOTTOM_PX = 8
+
+interface Follow {
+  isFollowing: boolean
+  follow(): void
+}
+
+/** Keeps a scroller at its end as its one child grows, until the person scrolls up or opens something. */
+export function useFollow(scroller: RefObject<HTMLElement | null>, atFirst: boolean): Follow {
+  const [isFollowing, setFollowing] = useState(atFirst)
+  const following = useRef(atFirst)
+
+  useLayoutEffect(() => {
+    const element = scroller.current!
+    const listening = new AbortController()
+    const options = { signal: listening.signal, passive: true }
+    let last = { top: 0, height: 0 }
+    const set = (value: boolean): void => setFollowing((following.current = value))
+    const isAtBottom = (): boolean => element.scrollHeight - element.clientHeight - element.scrollTop <= AT_BOTTOM_PX
+    const remember = (): void => void (last = { top: element.scrollTop, height: element.scrollHeight })
+
+    const onResize = (): void => {
+      if (following.current) element.scrollTop = element.scrollHeight
+      else if (last.height > 0 && isAtBottom()) set(true)
+      remember()
+    }
+    const onScroll = (): void => {
+      // Rows that turn out shorter than their estimate also move the position up, but by no more than they shrank.
+      const movedUp = last.top - element.scrollTop > Math.max(0, last.height - element.scrollHeight)
+      if (!isAtBottom() && movedUp) set(false)
+      else if (isAtBottom() && element.scrollTop > last.top) set(true)
+      remember()
+    }
+    const opens = ({ target }: Event): boolean =>
+      Boolean((target as Element).closest('.chat-line[aria-expanded=false]'))
+
+    const observer = new ResizeObserver(onResize)
+    observer.observe(element)
+    observer.observe(element.firstElementChild!)
+    element.addEventListener('scroll', onScroll, options)
+    element.addEventListener('click', (event) => opens(event) && set(false), options)
+    return () => {
+      observer.disconnect()
+      listening.abort()
+    }
+  }, [scroller])
+
+  return {
+    isFollowing,
+    follow() {
+      setFollowing((following.current = true))
+      scroller.current!.scrollTo(0, scroller.current!.scrollHeight)
+    },
+  }
+}

@@ -1,0 +1,42 @@
+import type { Feature } from '../../app/feature.ts'
+import { togglePanel } from '../../app/state/layout.ts'
+import { currentFolder } from '../../app/state/projects.ts'
+import { closeTabs, focusedTab, moveToOtherSide, neighbourOf, newTab, showTab, type Tab } from '../../app/state/tabs.ts'
+
+const withTab = (run: (tab: Tab) => void) => (): void => {
+  const tab = focusedTab()
+  if (tab) run(tab)
+}
+
+/** A browser keeps the usual keys for its own tabs. */
+const keysFor = (app: string, browser: string): string[] => [window.bridle ? app : browser]
+
+function newAgent(): void {
+  const folder = currentFolder()
+  if (folder) newTab(folder)
+}
+
+export default {
+  order: 10,
+  commands: [
+    { title: 'New agent', keys: keysFor('Mod+T', 'Alt+T'), run: newAgent },
+    {
+      title: 'Close tab',
+      keys: keysFor('Mod+W', 'Alt+W'),
+      run: withTab((tab) => closeTabs(({ id }) => id === tab.id)),
+    },
+    {
+      title: 'Next tab',
+      keys: keysFor('Ctrl+Tab', 'Alt+PageDown'),
+      run: withTab((tab) => showTab(neighbourOf(tab, 1).id)),
+    },
+    {
+      title: 'Previous tab',
+      keys: keysFor('Ctrl+Shift+Tab', 'Alt+PageUp'),
+      run: withTab((tab) => showTab(neighbourOf(tab, -1).id)),
+    },
+    { title: 'Move the tab to the other side', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
+    { title: 'Show or hide the sidebar', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
+    { title: 'Show or hide the side panel', keys: ['Mod+Shift+B'], run: () => togglePanel('rightPanelOpen') },
+  ],
+} satisfies Feature

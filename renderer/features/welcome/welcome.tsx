@@ -1,0 +1,65 @@
+import { FolderOpen, Play, Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { call } from '../../app/connection.ts'
+import { Slot } from '../../app/slot.tsx'
+import { updateDraft } from '../../app/state/drafts.ts'
+import { loadProjects, useProjects } from '../../app/state/projects.ts'
+import { newTab, openSession } from '../../app/state/tabs.ts'
+import { Button, ListButton } from '../../ui/button.tsx'
+import logo from '../../ui/logo.svg'
+import { attempt } from '../../ui/toast.tsx'
+import { pickFolders } from '../projects/folder-picker.tsx'
+import './welcome.css'
+
+export async function openSample(): Promise<void> {
+  const { session, prompt } = await call('sample.open', {})
+  await loadProjects()
+  updateDraft(openSession(session), { text: prompt })
+}
+
+export function Welcome(): ReactNode {
+  const projects = useProjects((state) => state.projects)
+  return (
+    <div className="welcome">
+      <header>
+        <img src={logo} alt="" width={40} height={40} />
+        <h2>{projects.length > 0 ? 'Start an agent' : 'Welcome to Bridle'}</h2>
+        <p>Run several coding agents at once, each in a sandbox, with a log of all they do.</p>
+      </header>
+      <section className="welcome-card" aria-label="Model">
+        <Slot name="firstRun" />
+      </section>
+      <section className="welcome-card" aria-label="Project">
+        {projects.length > 0 && (
+          <div className="welcome-projects">
+            {projects.map(({ path, name }) => (
+              <ListButton key={path} icon={Plus} title={path} onClick={() => newTab(path)}>
+                <span className="truncate">
+                  Start in <b>{name}</b>
+                </span>
+              </ListButton>
+            ))}
+          </div>
+        )}
+        <div className="row">
+          <div className="grow">
+            <h3>Add a project</h3>
+            <p>Drop one or more folders anywhere in this window.</p>
+          </div>
+          <Button icon={FolderOpen} onClick={() => attempt(pickFolders())}>
+            Choose a folder
+          </Button>
+        </div>
+      </section>
+      <section className="welcome-card row" aria-label="Sample">
+        <div className="grow">
+          <h3>No key yet?</h3>
+          <p>In the sample project a script stands in for the model, and the real tools fix a failing test.</p>
+        </div>
+        <Button icon={Play} onClick={() => attempt(openSample())}>
+          Try it without one
+        </Button>
+      </section>
+    </div>
+  )
+}

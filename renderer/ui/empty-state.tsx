@@ -1,0 +1,51 @@
+import { CircleAlert, type LucideIcon } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { describeError } from '#api/log'
+import { Button } from './button.tsx'
+import { StatusDot } from './status.tsx'
+import './surfaces.css'
+
+interface EmptyStateProps {
+  icon: LucideIcon
+  title: string
+  action?: ReactNode
+  children?: ReactNode
+}
+
+export function EmptyState({ icon: Icon, title, action, children }: EmptyStateProps): ReactNode {
+  return (
+    <div className="empty-state">
+      <span className="empty-state-icon">
+        <Icon />
+      </span>
+      <h2>{title}</h2>
+      {children && <p>{children}</p>}
+      {action && <div className="row">{action}</div>}
+    </div>
+  )
+}
+
+export function ErrorState({
+  title = 'This could not be shown',
+  error,
+  retry,
+}: {
+  title?: string
+  error: unknown
+  retry?: () => void
+}): ReactNode {
+  return (
+    <EmptyState icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>Try again</Button>}>
+      <span role="alert">{describeError(error).message}</span>
+    </EmptyState>
+  )
+}
+
+/** Fades in late, so that a quick load shows nothing. */
+export function Loading(): ReactNode {
+  return (
+    <div className="empty-state loading">
+      <StatusDot status="running" label="Loading" />
+    </div>
+  )
+}

@@ -1,0 +1,34 @@
+import { Check, CircleAlert, CircleDashed, CircleStop, CircleX, LoaderCircle } from 'lucide-react'
+import type { ReactNode } from 'react'
+import './surfaces.css'
+
+const LOOKS = {
+  idle: { Icon: CircleDashed, label: 'Not started' },
+  running: { Icon: LoaderCircle, label: 'Running' },
+  waiting: { Icon: CircleAlert, label: 'Waiting for you' },
+  done: { Icon: Check, label: 'Done' },
+  failed: { Icon: CircleX, label: 'Failed' },
+  stopped: { Icon: CircleStop, label: 'Stopped' },
+}
+
+export type Status = keyof typeof LOOKS
+
+/** Each status has a shape of its own, so that colour is never the only sign. */
+export function StatusDot({ status, label = LOOKS[status].label }: { status: Status; label?: string }): ReactNode {
+  const { Icon } = LOOKS[status]
+  return (
+    <span className="status" data-status={status} role="img" aria-label={label} title={label}>
+      <Icon />
+    </span>
+  )
+}
+
+export type Tone = 'accent' | 'ok' | 'warn' | 'danger'
+
+export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  )
+}
