@@ -90,12 +90,20 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   }
 
   const elsewhere = mode === 'read-only' ? 'the sandbox is read-only' : 'it is outside the workspace'
-  const pathGrants = grants
-    .filter((grant) => grant.kind === 'path')
-    .map((grant) => ({ ...grant, path: realPath(grant.path) }))
-  const opensHome = (target: string): boolean =>
-    isInside(bridleHome, target) && !(isInside(bridleHome, workspace) && isInside(workspace, target))
-  const granted = pathGrants.filter((grant) => !opensHome(grant.path))
+  const named = grants.filter((grant) => grant.kind === 'path')
+  const agentsFolders = [
+    workspace,
+    tempDir,
+    cacheDir,
+    ...named.filter((grant) => grant.access === 'write').map((grant) => grant.path),
+  ]
+  const granted = named.flatMap((grant) => {
+    const real = realPath(grant.path)
+    // A command that turns a granted path into a link must not take the grant along.
+    const isDiverted = real !== grant.path && agentsFolders.some((folder) => isInside(folder, path.dirname(grant.path)))
+    const opensHome = isInside(bridleHome, real) && !(isInside(bridleHome, workspace) && isInside(workspace, real))
+    return isDiverted || opensHome ? [] : { ...grant, path: real }
+  })
   const grantedWrites = granted.filter((grant) => grant.access === 'write').map((grant) => grant.path)
   const git = gitPaths(workspace, userHome)
 

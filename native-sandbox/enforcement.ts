@@ -8,7 +8,7 @@ export const BACKEND_TITLES = {
 }
 export type BackendName = keyof typeof BACKEND_TITLES
 
-export const PROMISES = {
+const PROMISES = {
   writes: 'Writes stay in the project',
   protectedFiles: "Git's hooks and config, and agent configuration, cannot be changed",
   reads: "Credentials and Bridle's keys and logs cannot be read",

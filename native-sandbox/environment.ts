@@ -49,7 +49,7 @@ export const npmrcWithoutSecrets = (policy: SandboxPolicy): string => path.join(
 export function prepareEnvironment(policy: SandboxPolicy, inherited: Environment): Environment {
   const { tempDir, cacheDir, outputDir } = policy
   const caches = policy.mode === 'read-only' ? path.join(tempDir, 'cache') : cacheDir
-  for (const folder of [tempDir, caches, outputDir]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
+  for (const folder of [tempDir, cacheDir, outputDir]) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
   const home = inherited.HOME ?? os.homedir()
   const env: Environment = {
     ...inherited,

@@ -9,7 +9,14 @@ const CONTROL_PATH =
 
 export const isGitControlPath = (target: string): boolean => CONTROL_PATH.test(target.replaceAll(path.sep, '/'))
 
-export const textOf = (file: string): string => (entryAt(realPath(file))?.isFile() ? fs.readFileSync(file, 'utf8') : '')
+/** A file that git cannot read either says nothing. Opening a pipe left in its place would never return. */
+export function textOf(file: string): string {
+  try {
+    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, 'utf8') : ''
+  } catch {
+    return ''
+  }
+}
 
 export function foldersIn(folder: string): string[] {
   try {
@@ -95,7 +102,12 @@ function storeOf(worktree: string, { own, common }: { own: string; common: strin
   if (own === common) return [own]
   if (path.dirname(own) !== path.join(common, 'worktrees')) return []
   // Git replaces a ref by renaming a lock file, so the folder of the branch must be writable.
-  const branch = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(textOf(path.join(own, 'HEAD')))?.[1]
+  const head = ['HEAD', 'rebase-merge/head-name'].map((name) => textOf(path.join(own, name))).join('\n')
+  const branch = /^(?:ref: )?(refs\/heads\/(?!.*\.\.).+)/m.exec(head)?.[1]
   const refs = branch ? [path.dirname(branch), path.join('logs', path.dirname(branch))] : []
-  return [own, ...['objects', ...refs].map((name) => path.join(common, name))]
+  // A command writes HEAD, and could name a branch whose folder is a link to anywhere.
+  return [
+    own,
+    ...['objects', ...refs].map((name) => path.join(common, name)).filter((folder) => realPath(folder) === folder),
+  ]
 }

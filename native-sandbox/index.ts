@@ -2,4 +2,5 @@
 export { prepareEnvironment, withoutSecrets } from './environment.ts'
 export { Guard } from './guard/guard.ts'
 export { chooseBackend } from './probe.ts'
+export { ownTurn } from './process/turns.ts'
 export { spawnUnconfined, unconfinedTerminal } from './process/unconfined.ts'

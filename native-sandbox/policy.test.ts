@@ -7,7 +7,7 @@ import { defaultPolicy } from './default-policy.ts'
 import { prepareEnvironment, withoutSecrets } from './environment.ts'
 import { seatbeltArguments } from './macos/profile.ts'
 import { realPath } from './paths.ts'
-import { denialOf } from './policy.ts'
+import { denialOf, writablePaths } from './policy.ts'
 import { probe } from './probe.ts'
 import { spawnUnconfined } from './process/unconfined.ts'
 
@@ -70,6 +70,24 @@ test('a project cannot widen its policy with links or a .git file', () => {
   const options = { workspace: at('home/other') }
   expect(allowed('read', ['home/.ssh/id', 'home/other/.claude/id'], options)).toEqual([])
   expect(allowed('write', ['home/project/.git/HEAD'], options)).toEqual([])
+})
+
+test('a link that a command makes diverts neither a grant nor the folder of its branch', () => {
+  const { at, allowed } = machine({ 'outside/folder/file': '' })
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@b', ...args], { cwd: at('home/project') })
+  fs.symlinkSync(at('outside'), at('home/project/.bridle'), 'junction')
+  const grants = [{ kind: 'path', path: at('home/project/.bridle'), access: 'write' }]
+  expect(allowed('write', ['outside/folder/file'], { grants })).toEqual([])
+
+  git('commit', '-q', '--allow-empty', '-m', 'first')
+  git('worktree', 'add', '-q', '-b', 'mine/work', at('linked'))
+  fs.symlinkSync(at('outside'), at('home/project/.git/refs/heads/mine/link'), 'junction')
+  fs.writeFileSync(at('home/project/.git/worktrees/linked/HEAD'), 'ref: refs/heads/mine/link/folder/work\n')
+  const writable = writablePaths(
+    defaultPolicy({ mode: 'workspace-write', workspace: at('linked'), bridleHome: at('home/.bridle'), owner: 'a' }),
+  )
+  expect(writable.map((folder) => realPath(folder))).not.toContain(at('outside/folder'))
 })
 
 test('secrets are known by name or by value', () => {

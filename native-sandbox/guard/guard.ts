@@ -13,8 +13,9 @@ export interface Watch {
   end(): void
 }
 
-const readOnlyRules = (policy: SandboxPolicy): PathRule[] =>
-  protectedRules(policy).filter((rule) => rule.access === 'read')
+/** A hidden file is left alone, but a link is watched, since it is how the file that it names is found. */
+const keptRules = (policy: SandboxPolicy): PathRule[] =>
+  protectedRules(policy).filter((rule) => rule.access === 'read' || entryAt(rule.path)?.isSymbolicLink())
 
 /**
  * Keeps the protected paths that a backend cannot. It cannot tell a command's change from the person's, so it watches
@@ -45,7 +46,7 @@ export class Guard {
       this.#watched.set(target, shared)
       targets.push(target)
     }
-    for (const rule of readOnlyRules(policy)) {
+    for (const rule of keptRules(policy)) {
       known.add(rule.path)
       if (!backend.protects(rule)) add(rule.path)
       else if (backend.protectsByMount && isGitConfig(rule.path)) mountedConfigs.set(rule.path, textOf(rule.path))
@@ -60,7 +61,7 @@ export class Guard {
         for (const [target, trusted] of mountedConfigs) {
           repairs.push(...this.#repair(target, (displace) => disarm(target, displace, trusted)))
         }
-        for (const { path: target } of readOnlyRules(current)) {
+        for (const { path: target } of keptRules(current)) {
           if (known.has(target) || ruleFor(policy.rules, target).access !== 'write') continue
           repairs.push(...this.#repair(target, (displace) => disarm(target, displace)))
         }

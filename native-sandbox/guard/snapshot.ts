@@ -16,6 +16,14 @@ export type Snapshot =
 const permissions = (entry: fs.Stats): number => entry.mode & 0o7777
 
 export function takeSnapshot(target: string, budget = { entries: MAX_ENTRIES }): Snapshot {
+  try {
+    return readSnapshot(target, budget)
+  } catch {
+    return { kind: 'unwatched' } // it belongs to another user, or went while it was being read
+  }
+}
+
+function readSnapshot(target: string, budget: { entries: number }): Snapshot {
   const entry = entryAt(target)
   if (!entry) return { kind: 'absent' }
   if (entry.isSymbolicLink()) return { kind: 'link', target: fs.readlinkSync(target) }

@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import type { Socket } from 'node:net'
 import type { Readable } from 'node:stream'
 import { json, text } from 'node:stream/consumers'
+import { ownTurn } from '../process/turns.ts'
 
 /** The user, process and network namespaces that an agent's commands share. They end with Bridle. */
 export interface Namespaces {
@@ -14,6 +15,7 @@ export interface Namespaces {
 }
 
 export async function openNamespaces(bwrap: string, launcher: string): Promise<Namespaces> {
+  await ownTurn()
   // bwrap makes them, because Ubuntu's AppArmor rules can allow that one program to.
   const flags =
     '--unshare-user --unshare-pid --unshare-net --as-pid-1 --dev-bind / / --proc /proc --cap-drop ALL --info-fd 3'

@@ -5,6 +5,7 @@ import { constants } from 'node:os'
 import { LaunchError } from '../errors.ts'
 import { outputUntil } from './late-output.ts'
 import type { OwnedProcess, SpawnSpec } from './owned.ts'
+import { ownTurn } from './turns.ts'
 
 const GROUP_CHECK_MS = 500
 
@@ -26,6 +27,7 @@ function hasMembers(group: number): boolean {
 
 /** Owns a tree where there is no subreaper: on macOS, and on Linux when the launcher is not built. */
 export async function spawnGrouped(spec: SpawnSpec): Promise<OwnedProcess> {
+  await ownTurn()
   const [file, ...args] = spec.argv
   const mark = randomUUID()
   const child = spawn(file!, args, {

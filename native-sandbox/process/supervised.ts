@@ -1,17 +1,15 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { LaunchError } from '../errors.ts'
 import { KILLED, type OwnedProcess, type SpawnSpec } from './owned.ts'
-
-export interface Supervised extends OwnedProcess {
-  supervisor: ChildProcess
-}
+import { ownTurn } from './turns.ts'
 
 /**
  * Starts one of our launchers. It reports on descriptor 3 (`started` or `error WHY`, `exit CODE`, `ended`) and ends
  * its tree when that socket closes. `onLost` is called if it dies without having done so.
  */
-export function spawnSupervised(spec: SpawnSpec, onLost?: () => void): Promise<Supervised> {
+export async function spawnSupervised(spec: SpawnSpec, onLost?: () => void): Promise<OwnedProcess> {
+  await ownTurn()
   const [file, ...args] = spec.argv
   const supervisor = spawn(file!, args, {
     cwd: spec.cwd,
@@ -21,7 +19,7 @@ export function spawnSupervised(spec: SpawnSpec, onLost?: () => void): Promise<S
     detached: process.platform !== 'win32',
     windowsHide: true,
   })
-  const started = Promise.withResolvers<Supervised>()
+  const started = Promise.withResolvers<OwnedProcess>()
   const exited = Promise.withResolvers<number>()
   const ended = Promise.withResolvers<void>()
   supervisor.on('error', (error) => started.reject(new LaunchError('SPAWN_FAILED', error.message)))
@@ -51,7 +49,7 @@ export function spawnSupervised(spec: SpawnSpec, onLost?: () => void): Promise<S
       else if (line.startsWith('exit ')) exited.resolve(Number(line.slice(5)))
       else if (line === 'started') {
         stderr.off('readable', keepOutput)
-        started.resolve({ supervisor, stdin, stdout, stderr, exited: exited.promise, ended: ended.promise, kill })
+        started.resolve({ stdin, stdout, stderr, exited: exited.promise, ended: ended.promise, kill })
       } else if (line === 'ended') {
         isWhole = true
         ended.resolve()

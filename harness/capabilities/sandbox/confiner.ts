@@ -9,6 +9,7 @@ import type { BackendName, SandboxStatus } from '#native-sandbox/enforcement'
 import {
   chooseBackend,
   Guard,
+  ownTurn,
   prepareEnvironment,
   spawnUnconfined,
   unconfinedTerminal,
@@ -52,7 +53,10 @@ export class Confiner {
     this.#policies = policies
     this.#options = options
     this.guard = new Guard(path.join(ctx.kernel.home, 'displaced'))
-    void sweepOldFolders(ctx.kernel.home)
+    void sweepOldFolders(
+      ctx.kernel.home,
+      ctx.agents.list().map(({ id }) => id),
+    )
   }
 
   async status(): Promise<SandboxStatus> {
@@ -77,6 +81,11 @@ export class Confiner {
 
   async spawn(agent: Agent, request: ConfinedRequest): Promise<ConfinedProcess> {
     const tenant = this.#tenant(agent)
+    if (!tenant.spare) {
+      // Making a policy and its mounts takes milliseconds too. Waiting for the probe first keeps the turns apart.
+      if (this.#policies.mode(agent) !== 'danger-full-access') await this.backend(agent)
+      await ownTurn()
+    }
     const policy = this.#policies.policy(agent, request.grants)
     const watch = await this.#watch(agent, policy, request)
     try {
@@ -92,12 +101,14 @@ export class Confiner {
     }
   }
 
-  prewarm(agent: Agent, request: ConfinedRequest): void {
+  async prewarm(agent: Agent, request: ConfinedRequest): Promise<void> {
+    await ownTurn()
+    if (!agent.busy) return
     const tenant = this.#tenant(agent)
     const [key, policy] = [keyOf(request), this.#policies.policy(agent, request.grants)]
     if (tenant.spare?.key === key && tenant.spare.policy === policy && !tenant.spare.isDead) return
     void this.dropSpare(agent)
-    // A failure is reported when the command really runs.
+
     const spare: Spare = {
       key,
       policy,

@@ -54,7 +54,8 @@ export default definePlugin({
         return (await (await confiner()).backend(agent)).gap?.(policies.policy(agent))
       },
       spawn: async (agent, request) => (await confiner()).spawn(agent, request),
-      prewarm: (agent, request) => loaded?.prewarm(agent, request),
+      // A failure is reported when the program is really wanted.
+      prewarm: (agent, request) => void loaded?.prewarm(agent, request).catch(() => {}),
       terminal: async (agent, request) => (await confiner()).terminal(agent, request),
       async changing(realPath, change) {
         const end = (await confiner()).guard.exempt(

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { userMessage } from '#core/llm/messages'
 import { isRunning, lingeringTree } from '../../../native-sandbox/conformance/trees.mjs'
 import { ask, eventsOf, testHarness, toolResults } from '#testing/harness'
+import { writeFiles } from '#testing/scratch'
 import { call } from '#testing/scripted-model'
 
 const DONE = { text: 'Done.' }
@@ -244,6 +245,22 @@ describe.skipIf(process.platform === 'win32').each(process.platform === 'linux' 
     })
   },
 )
+
+test('a broken sandbox.yml is named, and stops the commands but not the agent', async () => {
+  const harness = await testHarness({
+    script({ messages }) {
+      const step = messages.filter(({ role }) => role === 'tool').length
+      if (step === 1) writeFiles(harness.cwd, { '.bridle/sandbox.yml': 'hidden: ["*.env"]' })
+      return step < 2 ? bash('true') : DONE
+    },
+  })
+  const agent = await harness.newAgent()
+  expect(await ask(agent)).toEqual({ outcome: 'completed' })
+  expect(toolResults(agent)[1]).toEqual({
+    text: expect.stringContaining('sandbox.yml: hidden.0: a path, not a pattern'),
+    errorCode: 'BAD_CONFIG',
+  })
+})
 
 test('without a working sandbox, no command runs', async () => {
   const patch = [{ id: 'sandbox', config: { backend: process.platform === 'linux' ? 'seatbelt' : 'bwrap' } }]

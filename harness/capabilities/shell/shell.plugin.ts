@@ -41,7 +41,7 @@ export default definePlugin({
 
     // An agent that has run one command will run another, so its next sandbox is built while the model answers.
     ctx.on('agent/request', (agent, next) => {
-      if (users.has(agent)) setTimeout(() => agent.busy && sandbox.prewarm(agent, shellIn(agent.cwd)), PREWARM_DELAY_MS)
+      if (users.has(agent)) setTimeout(() => sandbox.prewarm(agent, shellIn(agent.cwd)), PREWARM_DELAY_MS)
       return next()
     })
   },

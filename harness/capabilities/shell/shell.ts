@@ -8,7 +8,7 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-export interface ShellRequest {
+interface ShellRequest {
   command: string
   cwd?: string
   /** For this command alone. The caller must have had them approved. */
