@@ -5,3 +5,4 @@ bundles:
   - job-tools
   - team-tools
   - search-tool
+  - file-tools

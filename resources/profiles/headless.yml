@@ -6,3 +6,4 @@ bundles:
   - jobs
   - sandbox
   - team
+  - files

@@ -1,0 +1,144 @@
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { BridleError, describeError } from '#core/errors'
+import { definePlugin } from '#core/kernel/plugin'
+import { defaultPolicy } from '#native-sandbox/default-policy'
+import { entryAt, isInside, realPath } from '#native-sandbox/paths'
+import { denialOf, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
+import { MAX_CHANGE_BYTES, type Access, type Actor, type FileSystem } from './fs.ts'
+import { chunksOf, Folder } from './providers/open.ts'
+import { ripgrep } from './providers/ripgrep.ts'
+import { createFile, recover, replaceFile } from './providers/store.ts'
+
+const PROBLEMS: Record<string, [code: string, problem: string]> = {
+  ENOENT: ['NOT_FOUND', 'does not exist. Find the right path with glob'],
+  ENOTDIR: ['NOT_FOUND', 'has a file where its path needs a folder'],
+  EISDIR: ['NOT_A_FILE', 'is a folder'],
+  ENXIO: ['NOT_A_FILE', 'is a socket or a pipe, not a regular file'],
+  ELOOP: ['NOT_A_FILE', 'is a link that leads back to itself, or became a link during this call'],
+  EEXIST: ['FILE_CHANGED', 'was made by someone else during this call. Read it first'],
+  EACCES: ['NO_PERMISSION', 'is closed to this user by its permissions'],
+  EPERM: ['NO_PERMISSION', 'is closed to this user by its permissions'],
+  ENOSPC: ['DISK_FULL', 'was left as it was, because the disk is full'],
+  EDQUOT: ['DISK_FULL', 'was left as it was, because the disk quota is used up'],
+  EFBIG: ['DISK_FULL', 'was left as it was, because it would pass the limit on file size'],
+}
+
+function explain(error: unknown, file: string): unknown {
+  const known = PROBLEMS[describeError(error).code]
+  return known ? new BridleError(known[0], `${file} ${known[1]}.`, { cause: error }) : error
+}
+
+function resolve({ agent }: Actor, given: string): string {
+  if (given.includes('\0')) throw new BridleError('INVALID_ARGS', 'A path cannot hold a NUL character.')
+  return realPath(path.resolve(agent.cwd, given.replace(/^~(?=$|[\\/])/, os.homedir)))
+}
+
+function refusal(policy: SandboxPolicy, file: string, access: Access): string | undefined {
+  // These tools run in the host, so its own /proc, with its keys, is the one that they would see.
+  const isProcess = process.platform === 'linux' && policy.mode !== 'danger-full-access' && isInside('/proc', file)
+  return isProcess ? `${file} is closed to the file tools; a command can read its own` : denialOf(policy, file, access)
+}
+
+export default definePlugin({
+  inject: ['kernel', 'sessions'],
+  async apply(ctx) {
+    const { kernel } = ctx
+    const journal = path.join(kernel.home, 'recovery')
+    const requested = new WeakMap<Actor, Grant[]>()
+    const turns = new Map<string, Promise<unknown>>()
+    const policies = new WeakMap<object, SandboxPolicy>()
+    const make = ({ agent }: Actor, grants?: Grant[]): SandboxPolicy =>
+      defaultPolicy({ mode: 'workspace-write', workspace: agent.cwd, bridleHome: kernel.home, owner: agent.id, grants })
+    const policyOf = (actor: Actor, grants = requested.get(actor)): SandboxPolicy => {
+      if (grants) return make(actor, grants)
+      if (!policies.has(actor.agent)) policies.set(actor.agent, make(actor))
+      return policies.get(actor.agent)!
+    }
+
+    function helpfulGrants(actor: Actor, file: string, access: Access): Grant[] | undefined {
+      const grants: Grant[] = [{ kind: 'path', path: file, access }]
+      return refusal(policyOf(actor, grants), file, access) ? undefined : grants
+    }
+
+    function locate(actor: Actor, given: string, access: Access): string {
+      const file = resolve(actor, given)
+      const refused = refusal(policyOf(actor), file, access)
+      if (!refused) return file
+      const advice = helpfulGrants(actor, file, access)
+        ? 'If the task needs it, repeat the call with access_reason, and the person will be asked for this one path.'
+        : 'This cannot be allowed.'
+      throw new BridleError('SANDBOX_DENIED', `${refused}. ${advice}`)
+    }
+
+    async function change(actor: Actor, file: string, next: Parameters<FileSystem['change']>[2]): Promise<void> {
+      const tell = (after: Buffer, before?: Buffer): void =>
+        actor.agent.scope.emit('fs/changed', { agent: actor.agent, callId: actor.id, path: file, before, after })
+      if (!entryAt(file)) {
+        const after = await next(undefined)
+        await createFile(file, after)
+        return tell(after)
+      }
+      using folder = new Folder(path.dirname(file))
+      using current = folder.open(path.basename(file), fs.constants.O_RDWR)
+      if (current.stats.size > MAX_CHANGE_BYTES) {
+        throw new BridleError('TOO_LARGE', `${file} is over ${MAX_CHANGE_BYTES >> 20} MB. Change it with a command.`)
+      }
+      const before = Buffer.concat(await Array.fromAsync(chunksOf(current)))
+      const after = await next(before)
+      if (after.equals(before)) return
+      // A file with a rule of its own is a mount in running sandboxes, and may lie where a command can reach a draft.
+      const keepInode = policyOf(actor).rules.some((rule) => rule.path === file)
+      await replaceFile({ file, folder, current, before, after }, journal, keepInode)
+      tell(after, before)
+    }
+
+    await recover(journal)
+    ctx.sessions.define(ctx, ['fs/seen'], { ignorable: true })
+    ctx.provide('fs', {
+      locate,
+      request(call, given, access, reason) {
+        const file = resolve(call, given)
+        const grants = refusal(policyOf(call), file, access) && helpfulGrants(call, file, access)
+        if (!grants) return undefined
+        // The call runs only if the person agrees.
+        requested.set(call, grants)
+        return { kind: 'call', reason }
+      },
+      async *read(actor, given) {
+        const file = locate(actor, given, 'read')
+        try {
+          using folder = new Folder(path.dirname(file))
+          using opened = folder.open(path.basename(file), fs.constants.O_RDONLY)
+          for await (const chunk of chunksOf(opened)) {
+            actor.signal?.throwIfAborted()
+            yield chunk
+          }
+        } catch (error) {
+          throw explain(error, file)
+        }
+      },
+      async change(actor, given, next) {
+        const file = locate(actor, given, 'write')
+        const run = (): Promise<void> => change(actor, file, next)
+        const turn = turns.get(file)?.then(run, run) ?? run()
+        turns.set(file, turn)
+        try {
+          await turn
+        } catch (error) {
+          throw explain(error, file)
+        } finally {
+          if (turns.get(file) === turn) turns.delete(file)
+        }
+      },
+      async search(actor, given, query, take) {
+        const target = locate(actor, given, 'read')
+        const policy = policyOf(actor)
+        await ripgrep(policy, target, query, take, actor.signal).catch((error: unknown) => {
+          throw explain(error, target)
+        })
+      },
+    } satisfies FileSystem)
+  },
+})

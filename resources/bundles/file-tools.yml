@@ -1,0 +1,1 @@
+- { id: file-tools, plugin: file-tools }

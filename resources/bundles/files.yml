@@ -1,0 +1,1 @@
+- { id: fs, plugin: local-fs }
