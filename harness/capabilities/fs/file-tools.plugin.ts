@@ -1,5 +1,5 @@
 import { definePlugin } from '#core/kernel/plugin'
-import type { Tool } from '#core/tools/tool'
+import { alsoAsking, type Tool } from '#core/tools/tool'
 import type { Access } from './fs.ts'
 import { editTool, writeTool } from './tools/change.ts'
 import { readTool } from './tools/read.ts'
@@ -24,11 +24,7 @@ export default definePlugin({
       if (!access || decision.decision === 'deny') return decision
       const { path = '.', access_reason: reason } = call.input as { path?: string; access_reason?: string }
       const permission = reason && fs.request(call, path, access, reason)
-      if (!permission) return decision
-      return {
-        decision: 'ask',
-        permissions: [...(decision.decision === 'ask' ? decision.permissions : []), permission],
-      }
+      return permission ? alsoAsking(decision, [permission]) : decision
     })
   },
 })

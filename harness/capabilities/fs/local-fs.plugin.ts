@@ -3,12 +3,11 @@ import os from 'node:os'
 import path from 'node:path'
 import { BridleError, describeError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
-import { defaultPolicy } from '#native-sandbox/default-policy'
 import { entryAt, isInside, realPath } from '#native-sandbox/paths'
 import { denialOf, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
 import { MAX_CHANGE_BYTES, type Access, type Actor, type FileSystem } from './fs.ts'
 import { chunksOf, Folder } from './providers/open.ts'
-import { ripgrep } from './providers/ripgrep.ts'
+import { ripgrep, type Start } from './providers/ripgrep.ts'
 import { createFile, recover, replaceFile } from './providers/store.ts'
 
 const PROBLEMS: Record<string, [code: string, problem: string]> = {
@@ -42,20 +41,13 @@ function refusal(policy: SandboxPolicy, file: string, access: Access): string | 
 }
 
 export default definePlugin({
-  inject: ['kernel', 'sessions'],
+  inject: ['kernel', 'sandbox', 'sessions', 'subprocess'],
   async apply(ctx) {
-    const { kernel } = ctx
+    const { kernel, sandbox, subprocess } = ctx
     const journal = path.join(kernel.home, 'recovery')
     const requested = new WeakMap<Actor, Grant[]>()
     const turns = new Map<string, Promise<unknown>>()
-    const policies = new WeakMap<object, SandboxPolicy>()
-    const make = ({ agent }: Actor, grants?: Grant[]): SandboxPolicy =>
-      defaultPolicy({ mode: 'workspace-write', workspace: agent.cwd, bridleHome: kernel.home, owner: agent.id, grants })
-    const policyOf = (actor: Actor, grants = requested.get(actor)): SandboxPolicy => {
-      if (grants) return make(actor, grants)
-      if (!policies.has(actor.agent)) policies.set(actor.agent, make(actor))
-      return policies.get(actor.agent)!
-    }
+    const policyOf = (actor: Actor, grants = requested.get(actor)): SandboxPolicy => sandbox.policy(actor.agent, grants)
 
     function helpfulGrants(actor: Actor, file: string, access: Access): Grant[] | undefined {
       const grants: Grant[] = [{ kind: 'path', path: file, access }]
@@ -104,7 +96,7 @@ export default definePlugin({
         if (!grants) return undefined
         // The call runs only if the person agrees.
         requested.set(call, grants)
-        return { kind: 'call', reason }
+        return { kind: 'path', path: file, access, reason }
       },
       async *read(actor, given) {
         const file = locate(actor, given, 'read')
@@ -121,7 +113,9 @@ export default definePlugin({
       },
       async change(actor, given, next) {
         const file = locate(actor, given, 'write')
-        const run = (): Promise<void> => change(actor, file, next)
+        const apply = (): Promise<void> => change(actor, file, next)
+        // A running command's watch would otherwise undo an approved change to a protected file.
+        const run = requested.has(actor) ? () => sandbox.changing(file, apply) : apply
         const turn = turns.get(file)?.then(run, run) ?? run()
         turns.set(file, turn)
         try {
@@ -135,9 +129,17 @@ export default definePlugin({
       async search(actor, given, query, take) {
         const target = locate(actor, given, 'read')
         const policy = policyOf(actor)
-        await ripgrep(policy, target, query, take, actor.signal).catch((error: unknown) => {
+        const { agent, signal } = actor
+        // In the sandbox, a link swapped in during the walk leads nowhere hidden. Without one, no command runs to swap it.
+        const start: Start = (request) =>
+          sandbox.spawn(agent, { ...request, signal, grants: requested.get(actor) }).catch((error: unknown) => {
+            if (describeError(error).code !== 'SANDBOX_UNAVAILABLE') throw error
+            return subprocess.spawn({ ...request, signal })
+          })
+        await ripgrep(start, policy, target, query, take).catch((error: unknown) => {
           throw explain(error, target)
         })
+        signal?.throwIfAborted()
       },
     } satisfies FileSystem)
   },

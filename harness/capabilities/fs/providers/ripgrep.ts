@@ -1,12 +1,13 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import fs from 'node:fs'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
+import type { OwnedProcess, SpawnRequest } from '#capabilities/subprocess/subprocess'
 import { BridleError } from '#core/errors'
 import { hiddenUnder, type SandboxPolicy } from '#native-sandbox/policy'
 import type { Query } from '../fs.ts'
+
+export type Start = (request: Pick<SpawnRequest, 'argv' | 'cwd'>) => Promise<OwnedProcess>
 
 const escapeGlob = (name: string): string => name.replaceAll(path.sep, '/').replaceAll(/[\\*?[\]{}!\s]/g, '\\$&')
 
@@ -23,11 +24,11 @@ function filters(policy: SandboxPolicy, folder: string, { glob, includeIgnored }
 
 /** `--no-config` keeps out `--pre`, the one way to make ripgrep run a program. It follows no link. */
 export async function ripgrep(
+  start: Start,
   policy: SandboxPolicy,
   target: string,
   query: Query,
   take: (file: string, rest: string) => boolean,
-  signal?: AbortSignal,
 ): Promise<void> {
   const stats = fs.statSync(target)
   if (!stats.isDirectory() && !stats.isFile()) throw new BridleError('NOT_A_FILE', `${target} is a pipe or a device.`)
@@ -42,18 +43,16 @@ export async function ripgrep(
     '--',
     stats.isDirectory() ? '.' : `./${path.basename(target)}`,
   ]
-  const child = spawn(rgPath.replace(/app\.asar(?=[\\/])/, '$&.unpacked'), args, {
-    cwd: folder,
-    signal,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  })
-  const ended = Promise.all([once(child, 'close'), text(child.stderr)])
-  ended.catch(() => {})
+  const program = rgPath.replace(/app\.asar(?=[\\/])/, '$&.unpacked')
+  const child = await start({ argv: [program, ...args], cwd: folder })
+  const errors = text(child.stderr).catch(() => '')
   for await (const line of createInterface({ input: child.stdout })) {
     const [name = '', rest = ''] = line.split('\0', 2)
     if (!name.startsWith('.') || !wanted(name.slice(2).replaceAll(path.sep, '/'))) continue
-    if (!take(path.join(folder, name), rest)) return void child.kill()
+    if (take(path.join(folder, name), rest)) continue
+    child.stdout.destroy()
+    return void (await child.kill())
   }
-  const [[code], errors] = await ended
-  if (code === 2 && errors) throw new BridleError('BAD_PATTERN', errors.replace(/^rg: /, '').trim())
+  const [{ code }, problem] = await Promise.all([child.exited, errors])
+  if (code === 2 && problem) throw new BridleError('BAD_PATTERN', problem.replace(/^rg: /, '').trim())
 }
