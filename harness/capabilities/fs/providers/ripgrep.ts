@@ -53,6 +53,6 @@ export async function ripgrep(
     child.stdout.destroy()
     return void (await child.kill())
   }
-  const [{ code }, problem] = await Promise.all([child.exited, errors])
+  const [code, problem] = await Promise.all([child.exited, errors])
   if (code === 2 && problem) throw new BridleError('BAD_PATTERN', problem.replace(/^rg: /, '').trim())
 }
