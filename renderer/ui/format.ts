@@ -24,3 +24,8 @@ export function formatAge(ms: number): string {
 export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path
 }
+
+/** US dollars, to the cent. */
+export function formatCost(dollars: number): string {
+  return dollars > 0 && dollars < 0.005 ? '<$0.01' : `$${dollars.toFixed(2)}`
+}

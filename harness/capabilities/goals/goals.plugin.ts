@@ -46,9 +46,10 @@ function nextRound(agent: Agent): void {
     return halt(session, 'blocked', `The agent did nothing for ${MAX_IDLE_ROUNDS} rounds.`)
   }
   const round = goal.round + 1
-  const label = `Goal: round ${round} of ${goal.maxRounds}`
+  const count = `Round ${round} of ${goal.maxRounds}`
+  const label = `${count}: ${goal.objective.slice(0, 200).toWellFormed()}`
   session.append('goal/round', { round })
-  agent.followup(userMessage(`${label}. ${GO_ON}`, { source: 'goal', label }))
+  agent.followup(userMessage(`${count}. ${GO_ON}`, { source: 'goal', label }))
 }
 
 function changed(goal: Goal | undefined, change: GoalChange, rounds: number): Goal | undefined {

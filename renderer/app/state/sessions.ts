@@ -76,9 +76,24 @@ const STATUSES: Record<SessionSummary['status'], Status> = {
 export function useStatus(id: string | undefined): Status {
   const isWaiting = useSessions(({ waiting }) => Object.values(waiting).some((ids) => ids.includes(id ?? '')))
   const status = useSummary(id, (summary) => STATUSES[summary?.status ?? 'new'])
-  return isWaiting ? 'waiting' : status
+  const isAtWorkBelow = useSessions(
+    ({ byId }) => !!id && descendants(byId, id).some((below) => below.status === 'running'),
+  )
+  return isWaiting ? 'waiting' : isAtWorkBelow ? 'running' : status
 }
 
 export function useTitle(id: string | undefined): string {
   return useSummary(id, (summary) => summary?.title || 'New agent')
+}
+
+const childrenByParent = new WeakMap<Sessions['byId'], Map<string | undefined, SessionSummary[]>>()
+
+/** The sessions below this one, as far as the window has met them. It meets each that is at work. */
+export function descendants(byId: Sessions['byId'], id: string): SessionSummary[] {
+  if (!childrenByParent.has(byId))
+    childrenByParent.set(
+      byId,
+      Map.groupBy(Object.values(byId), ({ parentId }) => parentId),
+    )
+  return (childrenByParent.get(byId)!.get(id) ?? []).flatMap((child) => [child, ...descendants(byId, child.id)])
 }

@@ -1,0 +1,109 @@
+import { Pause, Pencil, Play, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { Input } from '#api/contract'
+import { describeError } from '#api/log'
+import { goalState, type GoalStatus } from '#api/team'
+import { call } from '../../app/connection.ts'
+import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { Button, IconButton } from '../../ui/button.tsx'
+import { Dialog, showDialog } from '../../ui/dialog.tsx'
+import { Field } from '../../ui/field.tsx'
+import { PanelSection } from '../../ui/panel-section.tsx'
+import { Badge, type Tone } from '../../ui/status.tsx'
+import { attempt } from '../../ui/toast.tsx'
+
+type Change = Input<'goals.change'>['change']
+
+const LOOKS: Record<GoalStatus, { label: string; tone?: Tone }> = {
+  active: { label: 'Active', tone: 'accent' },
+  paused: { label: 'Paused' },
+  blocked: { label: 'Blocked', tone: 'warn' },
+  exhausted: { label: 'Out of rounds', tone: 'warn' },
+  complete: { label: 'Complete', tone: 'ok' },
+}
+
+interface EditorProps {
+  objective: string
+  maxRounds: number
+  save(change: Change): Promise<void>
+  close(): void
+}
+
+function GoalEditor({ save, close, ...initial }: EditorProps): ReactNode {
+  const [objective, setObjective] = useState(initial.objective)
+  const [rounds, setRounds] = useState(String(initial.maxRounds))
+  const [error, setError] = useState<string>()
+  const submit = (): void =>
+    void save({ action: 'set', objective, maxRounds: Number(rounds) }).then(close, (cause: unknown) =>
+      setError(describeError(cause).message),
+    )
+  const footer = (
+    <Button variant="primary" disabled={!objective.trim() || !(Number(rounds) >= 1)} onClick={submit}>
+      Save and start
+    </Button>
+  )
+  return (
+    <Dialog
+      title="Edit the goal"
+      description="The agent gets further turns until it is met."
+      onClose={close}
+      footer={footer}
+    >
+      <div className="stack">
+        <textarea
+          className="input agenda-objective"
+          aria-label="Goal"
+          value={objective}
+          onChange={({ target }) => setObjective(target.value)}
+        />
+        <Field
+          label="Round limit"
+          type="number"
+          min={1}
+          max={1000}
+          value={rounds}
+          error={error}
+          onChange={({ target }) => setRounds(target.value)}
+        />
+      </div>
+    </Dialog>
+  )
+}
+
+export function GoalView(): ReactNode {
+  const { id } = useSession()
+  const { readOnly } = useSessionScope()
+  const { revision, goal } = useProjection(goalState)
+  if (!goal) return null
+  const { objective, status, note, round, maxRounds } = goal
+  const save = (change: Change): Promise<void> => call('goals.change', { id, revision, change })
+  const edit = (): void => showDialog((close) => <GoalEditor {...{ objective, maxRounds, save, close }} />)
+  return (
+    <PanelSection title="Goal" aside={<Badge tone={LOOKS[status].tone}>{LOOKS[status].label}</Badge>}>
+      <div className="agenda-goal">
+        <p className="agenda-clamp" title={objective}>
+          {objective}
+        </p>
+        {note && (
+          <small className="agenda-clamp" title={note}>
+            {note}
+          </small>
+        )}
+        <div className="row">
+          <small className="grow">{`Round ${round} of ${maxRounds}`}</small>
+          {!readOnly && (
+            <span>
+              {status === 'active' ? (
+                <IconButton icon={Pause} label="Pause the goal" onClick={() => attempt(save({ action: 'pause' }))} />
+              ) : (
+                <IconButton icon={Play} label="Resume the goal" onClick={() => attempt(save({ action: 'resume' }))} />
+              )}
+              <IconButton icon={Pencil} label="Edit the goal" onClick={edit} />
+              <IconButton icon={X} label="Clear the goal" onClick={() => attempt(save({ action: 'clear' }))} />
+            </span>
+          )}
+        </div>
+      </div>
+    </PanelSection>
+  )
+}

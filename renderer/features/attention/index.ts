@@ -1,0 +1,14 @@
+import type { Feature } from '../../app/feature.ts'
+import { showNextInNeed, watchForNeeds } from './attention.ts'
+
+export default {
+  start: [watchForNeeds],
+  commands: [{ title: 'Go to the next agent that needs you', keys: ['Mod+J'], run: showNextInNeed }],
+  send: [
+    (_, next) => {
+      // A browser lets a page ask only in answer to a click or a key.
+      if (Notification.permission === 'default') void Notification.requestPermission()
+      return next()
+    },
+  ],
+} satisfies Feature

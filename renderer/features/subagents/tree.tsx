@@ -1,0 +1,153 @@
+import { ChevronRight, Square } from 'lucide-react'
+import { use, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { activity, children, type Child } from '#api/team'
+import { call } from '../../app/connection.ts'
+import {
+  TabContext,
+  useIsLoaded,
+  useProjection,
+  useSession,
+  useSessionScope,
+  WatchedSession,
+} from '../../app/session.tsx'
+import { openSession } from '../../app/state/tabs.ts'
+import { IconButton } from '../../ui/button.tsx'
+import { formatCost, formatCount, formatDuration } from '../../ui/format.ts'
+import { PanelSection } from '../../ui/panel-section.tsx'
+import { StatusDot } from '../../ui/status.tsx'
+import { attempt } from '../../ui/toast.tsx'
+import { useNow } from '../../ui/use-now.ts'
+import { useFrozenTime, useNodeState } from './node-state.ts'
+import './tree.css'
+
+/** Older children that finished well are folded away, and their logs are not loaded. */
+const RECENT_CHILDREN = 12
+
+function Ticking({ from }: { from: number }): ReactNode {
+  return formatDuration(Math.max(0, useNow(1000) - from))
+}
+
+function TimeWorked(): ReactNode {
+  const { workedMs, since } = useProjection(activity)
+  const frozen = useFrozenTime()
+  if (since === undefined) return formatDuration(workedMs)
+  return frozen ? formatDuration(workedMs + frozen - since) : <Ticking from={since - workedMs} />
+}
+
+/** One agent: a button that opens it in a tab, and one that stops it. */
+export function AgentRow({ child }: { child?: Child }): ReactNode {
+  const session = useSession()
+  const { status, line } = useNodeState(child?.end)
+  const { readOnly } = useSessionScope()
+  const isCurrent = use(TabContext)?.sessionId === session.id
+  const name = session.title || 'New agent'
+  return (
+    <div className="agent-row" data-status={status} aria-current={isCurrent || undefined}>
+      <button
+        className="agent-open"
+        title={`${name}\n${line}\nAlt-click opens it at the side`}
+        onClick={({ altKey }) => openSession(session, altKey ? { side: 'right' } : {})}
+      >
+        <StatusDot status={status} />
+        <span className="row agent-heading">
+          <span className="truncate grow agent-name">{name}</span>
+          <span className="agent-figure">
+            <TimeWorked />
+          </span>
+        </span>
+        <span className="row agent-detail">
+          <span className="truncate grow agent-line">{line}</span>
+          <span className="agent-figure">
+            {session.tokens > 0 && formatCount(session.tokens)}
+            {session.cost > 0 && ` · ${formatCost(session.cost)}`}
+          </span>
+        </span>
+      </button>
+      {(status === 'running' || status === 'waiting') && !readOnly && (
+        <IconButton
+          className="agent-stop"
+          icon={Square}
+          label={`Stop ${name}`}
+          onClick={() => attempt(call('agents.stop', { id: session.id }))}
+        />
+      )}
+    </div>
+  )
+}
+
+/** Draws `children` inside the child's session once its log has come. */
+export function InChild({ child, children: inside }: { child: Child; children: ReactNode }): ReactNode {
+  return (
+    <WatchedSession id={child.id}>
+      <WhenLoaded fallback={<div className="agent-row agent-unloaded truncate faint">{child.name}</div>}>
+        {inside}
+      </WhenLoaded>
+    </WatchedSession>
+  )
+}
+
+function WhenLoaded({ fallback, children: inside }: { fallback?: ReactNode; children: ReactNode }): ReactNode {
+  return useIsLoaded() ? inside : fallback
+}
+
+function Branch({ child }: { child?: Child }): ReactNode {
+  const all = useProjection(children)
+  const [showsAll, setShowsAll] = useState(false)
+  const shown = all.filter(
+    ({ end }, index) => showsAll || end?.outcome !== 'completed' || index >= all.length - RECENT_CHILDREN,
+  )
+  return (
+    <>
+      <AgentRow child={child} />
+      {all.length > 0 && (
+        <ul>
+          {shown.length < all.length && (
+            <li>
+              <button className="list-button agent-more" onClick={() => setShowsAll(true)}>
+                <ChevronRight /> {all.length - shown.length} more, all done
+              </button>
+            </li>
+          )}
+          {shown.map((each) => (
+            <li key={each.id} aria-label={each.name}>
+              <InChild child={each}>
+                <Branch child={each} />
+              </InChild>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  )
+}
+
+/** The whole tree is shown, from whichever of its agents the tab holds. */
+function FromRoot(): ReactNode {
+  const { parentId } = useSession()
+  if (!parentId) return <Branch />
+  return (
+    <WatchedSession id={parentId}>
+      <WhenLoaded>
+        <FromRoot />
+      </WhenLoaded>
+    </WatchedSession>
+  )
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key]
+  if (!step) return
+  event.preventDefault()
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>('.agent-open, .agent-more')]
+  rows[rows.findIndex((row) => row.parentElement!.contains(document.activeElement)) + step]?.focus()
+}
+
+export function AgentTree(): ReactNode {
+  return (
+    <PanelSection title="Agents">
+      <div className="agent-tree" onKeyDown={moveFocus}>
+        <FromRoot />
+      </div>
+    </PanelSection>
+  )
+}
