@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite, { type Database } from 'better-sqlite3'
@@ -9,7 +9,6 @@ import type { Credentials } from './credentials.ts'
 
 const PLAIN = 'plain:'
 const SEALED = 'sealed:'
-const SUFFIX = '.secret'
 const LOCK_POLL_MS = 50
 
 /** SQLite has what Node lacks: a file lock that dies with its process. */
@@ -29,7 +28,7 @@ export default definePlugin({
   inject: ['kernel'],
   apply(ctx) {
     const folder = path.join(ctx.kernel.home, 'credentials')
-    const fileOf = (name: string, suffix = SUFFIX): string => path.join(folder, encodeURIComponent(name) + suffix)
+    const fileOf = (name: string, suffix = '.secret'): string => path.join(folder, encodeURIComponent(name) + suffix)
     const makeFolder = (): unknown => mkdirSync(folder, { recursive: true, mode: 0o700 })
 
     ctx.provide('credentials', {
@@ -52,10 +51,6 @@ export default definePlugin({
         replaceFile(fileOf(name), sealed ? SEALED + sealed.toString('base64') : PLAIN + secret, 0o600)
       },
       remove: async (name) => rmSync(fileOf(name), { force: true }),
-      names: () =>
-        (existsSync(folder) ? readdirSync(folder) : [])
-          .filter((file) => file.endsWith(SUFFIX))
-          .map((file) => decodeURIComponent(file.slice(0, -SUFFIX.length))),
       async exclusive(name, work) {
         makeFolder()
         const database = new Sqlite(fileOf(name, '.lock'), { timeout: 0 })
