@@ -4,6 +4,7 @@ import type { Endpoint } from './define.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { modelEndpoints } from './endpoints/models.ts'
+import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
@@ -11,6 +12,7 @@ import { workspaceEndpoints } from './endpoints/workspace.ts'
 /** Everything that a client can ask of a harness, over any transport. */
 export const contract = {
   ...modelEndpoints,
+  ...sandboxEndpoints,
   ...sessionEndpoints,
   ...jobEndpoints,
   ...contextEndpoints,

@@ -7,3 +7,4 @@
 - { id: team-api, plugin: team-api }
 - { id: schedule-waker, plugin: schedule-waker }
 - { id: models-api, plugin: models-api }
+- { id: sandbox-api, plugin: sandbox-api }

@@ -1,3 +1,4 @@
 - { id: subprocess, plugin: subprocess }
 - { id: sandbox, plugin: sandbox }
 - { id: shell, plugin: shell }
+- { id: sandbox-command, plugin: sandbox-command }

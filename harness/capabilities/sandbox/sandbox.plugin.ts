@@ -41,6 +41,7 @@ export default definePlugin({
     }
 
     const sandbox: Sandbox = {
+      defaultMode: config.mode,
       mode: (agent) => policies.mode(agent),
       setMode(agent, mode) {
         if (agent.session.project(loggedMode)?.mode !== mode) agent.session.append('sandbox/mode', { mode })

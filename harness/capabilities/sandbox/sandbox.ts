@@ -35,6 +35,8 @@ export interface ConfinedTerminal extends Program {
 }
 
 export interface Sandbox {
+  /** The mode in which a new session starts. */
+  defaultMode: SandboxMode
   /** The session's logged mode, but never wider than a limit or than that of the agent that started it. */
   mode(agent: Agent): SandboxMode
   setMode(agent: Agent, mode: SandboxMode): void

@@ -183,6 +183,14 @@ describe.skipIf(process.platform === 'win32').each(process.platform === 'linux' 
       await expect.poll(() => isRunning(tree.mark), { timeout: 20_000 }).toBe(false)
     })
 
+    test.runIf(backend !== 'seatbelt')('a command that kills its own launcher leaves nothing behind', async () => {
+      const tree = lingeringTree()
+      const { results, agent } = await run([bash(`${node(tree.code)}; kill -9 $PPID; echo after`), bash('echo next')])
+      expect(results[1].text).toBe('next')
+      agent.cancel()
+      await expect.poll(() => isRunning(tree.mark), { timeout: 20_000 }).toBe(false)
+    })
+
     test('quitting ends a background job', async () => {
       const tree = lingeringTree()
       const { results, dispose } = await run([bash(node(tree.code), { background: true })])
