@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import { definePlugin } from '#core/kernel/plugin'
 import { addLive, settleLive, type LiveChunk } from '#core/session/live'
 import type { StoreChange } from '#core/session/store'
@@ -10,6 +11,11 @@ export default definePlugin({
   inject: ['api', 'sessions', 'store'],
   apply(ctx) {
     const { api, sessions, store } = ctx
+    // By session id: with a listener for each watcher, every event would cost as much as there are agents in view.
+    const watchers = new EventEmitter<Record<string, [(live: readonly LiveChunk[]) => readonly LiveChunk[]]>>()
+    watchers.setMaxListeners(Infinity)
+    ctx.on('session/event', ({ id }, event) => void watchers.emit(id, (live) => settleLive(live, event)))
+    ctx.on('session/live', ({ id }, chunk) => void watchers.emit(id, (live) => addLive(live, chunk)))
 
     api.feed(ctx, 'sessions.watch', ({ id, from }, push) => {
       let next = from
@@ -24,20 +30,16 @@ export default definePlugin({
       }
       flush(true)
       const pending = batch(() => store.header(id) && flush())
+      const onChange = (update: (before: typeof live) => typeof live): void => {
+        live = update(live)
+        pending.schedule()
+      }
       return ctx.effect(function* () {
         const poll = setInterval(pending.schedule, POLL_MS)
         yield () => clearInterval(poll)
         yield pending.cancel
-        yield ctx.on('session/event', (session, event) => {
-          if (session.id !== id) return
-          live = settleLive(live, event)
-          pending.schedule()
-        })
-        yield ctx.on('session/live', (session, chunk) => {
-          if (session.id !== id) return
-          live = addLive(live, chunk)
-          pending.schedule()
-        })
+        watchers.on(id, onChange)
+        yield () => void watchers.off(id, onChange)
       })
     })
 
