@@ -44,7 +44,7 @@ export function ErrorState({
 /** Fades in late, so that a quick load shows nothing. */
 export function Loading(): ReactNode {
   return (
-    <div className="empty-state loading">
+    <div className="empty-state fades-in">
       <StatusDot status="running" label="Loading" />
     </div>
   )

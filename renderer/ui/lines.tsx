@@ -20,7 +20,7 @@ function LazyPage<Line>({ lines, language, View, eager }: PageProps<Line> & { ea
     return () => observer.disconnect()
   }, [])
   return (
-    <div ref={element} style={{ height: `calc(${lines.length} * var(--line))` }}>
+    <div ref={element} className="code-page" style={{ height: `calc(${lines.length} * var(--line))` }}>
       {near && <View lines={lines} language={language} />}
     </div>
   )

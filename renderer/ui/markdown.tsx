@@ -2,7 +2,12 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked'
 import { createElement, Fragment, memo, type ReactNode } from 'react'
 import { CopyButton } from './button.tsx'
 import { Code } from './code.tsx'
+import { Prose } from './prose.tsx'
 import './markdown.css'
+
+/** No one writes such a line or such nesting for a reader, and parsing them could stall the window. */
+const MAX_LINE_CHARS = 10_000
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){40}/
 
 /** Only a lone character reference is ever parsed, so no markup can come of it. */
 function decodeEntities(text: string): string {
@@ -99,5 +104,6 @@ function all(tokens: Token[]): ReactNode {
 
 /** Builds elements from tokens and never from HTML: raw HTML stays text, and images are links. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  if (text.split('\n').some((line) => line.length > MAX_LINE_CHARS || TOO_DEEP.test(line))) return <Prose text={text} />
   return <div className="markdown">{all(Lexer.lex(text, { gfm: true, breaks: true }))}</div>
 })

@@ -1,11 +1,15 @@
-import { persisted } from './persisted.ts'
-import type { Tab } from './tabs.ts'
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import { call } from '../connection.ts'
+import { saveViewState } from './persisted.ts'
+import { useTabs, type Tab } from './tabs.ts'
 
 /** The feature that attaches files adds its own fields by declaration merging. */
 export interface DraftAttachment {
   name: string
 }
 
+/** Its text is there after a restart. Its attachments are held in memory only. */
 export interface Draft {
   text: string
   attachments: DraftAttachment[]
@@ -13,28 +17,44 @@ export interface Draft {
 
 export const EMPTY_DRAFT: Draft = { text: '', attachments: [] }
 
-const useDrafts = persisted<{ drafts: Record<string, Draft> }>('drafts', { drafts: {} })
+const useDrafts = create<Record<string, Draft>>(() => ({}))
 
 type Owner = Pick<Tab, 'id' | 'sessionId'>
 
-/** A session's draft outlives its tab. */
-const keyOf = (tab: Owner): string => tab.sessionId ?? tab.id
+/** A session's draft outlives its tab. Deleting a session erases every key that holds its id. */
+const keyOf = (tab: Owner): string => `draft:${tab.sessionId ?? tab.id}`
 
 export function isBlank({ text, attachments }: Draft): boolean {
   return text.trim() === '' && attachments.length === 0
 }
 
 export function draftOf(tab: Owner): Draft {
-  return useDrafts.getState().drafts[keyOf(tab)] ?? EMPTY_DRAFT
+  return useDrafts.getState()[keyOf(tab)] ?? EMPTY_DRAFT
+}
+
+async function load(key: string): Promise<void> {
+  const text = await call('viewState.get', { key }).catch(() => undefined)
+  if (typeof text === 'string') useDrafts.setState((drafts) => ({ [key]: drafts[key] ?? { ...EMPTY_DRAFT, text } }))
 }
 
 export function useDraft(tab: Owner): Draft {
-  return useDrafts(({ drafts }) => drafts[keyOf(tab)] ?? EMPTY_DRAFT)
+  const key = keyOf(tab)
+  useEffect(() => {
+    if (!useDrafts.getState()[key]) void load(key)
+  }, [key])
+  return useDrafts((drafts) => drafts[key] ?? EMPTY_DRAFT)
 }
 
 export function updateDraft(tab: Owner, changes: Partial<Draft>): void {
-  const draft = { ...draftOf(tab), ...changes }
-  const { [keyOf(tab)]: _old, ...others } = useDrafts.getState().drafts
-  const isEmpty = draft.text === '' && draft.attachments.length === 0
-  useDrafts.setState({ drafts: isEmpty ? others : { ...others, [keyOf(tab)]: draft } })
+  useDrafts.setState({ [keyOf(tab)]: { ...draftOf(tab), ...changes } })
+  if (changes.text !== undefined) saveViewState(keyOf(tab), changes.text || undefined)
+}
+
+/** Nothing leads back to the draft of a closed tab that had no session. */
+export function dropOrphanedDrafts(): void {
+  useTabs.subscribe(({ tabs }, before) => {
+    for (const tab of before.tabs) {
+      if (!tab.sessionId && !tabs.some(({ id }) => id === tab.id)) updateDraft(tab, EMPTY_DRAFT)
+    }
+  })
 }

@@ -106,7 +106,7 @@ export function moveTab(id: string, side: Side, beforeId?: string): void {
   arrange(others.toSpliced(place < 0 ? others.length : place, 0, { ...moved, side }), id)
 }
 
-/** Call after deleting a session: it leaves the tabs and the sidebar. */
+/** Takes a deleted session out of the tabs and the sidebar. */
 export function forgetSession(id: string): void {
   closeTabs(({ sessionId }) => sessionId === id)
   useSessions.setState(({ byId: { [id]: _gone, ...byId } }) => ({ byId }))

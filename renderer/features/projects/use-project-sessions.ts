@@ -22,7 +22,13 @@ function byRecency(a: SessionSummary, b: SessionSummary): number {
 export function useProjectSessions(cwd: string): ProjectSessions {
   const [shown, setShown] = useState(PAGE)
   const [until, setUntil] = useState<number>()
-  const { data: page, error } = useQuery('sessions.list', { cwd, parentId: null, until, limit: PAGE * 4 })
+  const { data: page, error } = useQuery('sessions.list', {
+    cwd,
+    parentId: null,
+    archived: false,
+    until,
+    limit: PAGE * 4,
+  })
   const known = useSessions(
     useShallow(({ byId }) =>
       Object.values(byId)

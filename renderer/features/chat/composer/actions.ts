@@ -3,6 +3,7 @@ import { textOf, type InboxItem } from '#api/log'
 import { call } from '../../../app/connection.ts'
 import { entriesOf, type Sending } from '../../../app/feature.ts'
 import { draftOf, EMPTY_DRAFT, updateDraft, type Draft } from '../../../app/state/drafts.ts'
+import { logOf } from '../../../app/state/logs.ts'
 import { noteSummaries } from '../../../app/state/sessions.ts'
 import { updateTab, type Tab } from '../../../app/state/tabs.ts'
 import { isAttachment } from '../conversation/content.tsx'
@@ -23,6 +24,8 @@ async function createSession(tab: Tab): Promise<Tab> {
   for (const prepare of entriesOf('prepareSession')) await prepare(session.id, tab)
   const started = { ...tab, sessionId: session.id }
   noteSummaries([session])
+  // There is nothing to wait for, so the message box stays in place.
+  logOf(session).seek(0)
   updateDraft(started, draftOf(tab))
   updateDraft(tab, EMPTY_DRAFT)
   updateTab(tab.id, { sessionId: session.id })

@@ -71,6 +71,9 @@ function Rows({ state }: { state: State }): ReactNode {
           {isRunning && <Activity live={live} since={state.turn.time} hasOpenCalls={state.openCalls.size > 0} />}
         </div>
       </div>
+      <span className="visually-hidden" role="status">
+        {isRunning ? 'The agent is working' : 'The agent is idle'}
+      </span>
       {!isFollowing && (
         <Button className="chat-latest" icon={ArrowDown} onClick={follow}>
           Latest
@@ -86,8 +89,10 @@ export function Conversation(): ReactNode {
   const { id, status } = useSession()
   if (state.items.length > 0 || status === 'running') return <Rows key={id} state={state} />
   return (
-    <EmptyState icon={MessageSquare} title="No messages yet">
-      What the agent says and does will appear here.
-    </EmptyState>
+    <div className="column fades-in">
+      <EmptyState icon={MessageSquare} title="No messages yet">
+        What the agent says and does will appear here.
+      </EmptyState>
+    </div>
   )
 }

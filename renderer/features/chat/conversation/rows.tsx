@@ -12,12 +12,12 @@ import { Button, CopyButton } from '../../../ui/button.tsx'
 import { Callout } from '../../../ui/callout.tsx'
 import { formatCount, formatDuration } from '../../../ui/format.ts'
 import { Markdown } from '../../../ui/markdown.tsx'
+import { Prose } from '../../../ui/prose.tsx'
 import { StatusDot } from '../../../ui/status.tsx'
 import { attempt } from '../../../ui/toast.tsx'
 import { useNow } from '../../../ui/use-now.ts'
 import { Attachments, typedText } from './content.tsx'
 import { DisclosureLine, useOpen } from './disclosure.tsx'
-import { Prose } from './prose.tsx'
 import { ToolCard } from './tool-card.tsx'
 
 const PREVIEW_CHARS = 200

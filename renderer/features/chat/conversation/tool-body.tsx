@@ -6,8 +6,8 @@ import { DiffView } from '../../../ui/diff-view.tsx'
 import { languageOf } from '../../../ui/highlight.tsx'
 import { Lines } from '../../../ui/lines.tsx'
 import { ExternalLink } from '../../../ui/markdown.tsx'
+import { Prose } from '../../../ui/prose.tsx'
 import { Attachments, typedText } from './content.tsx'
-import { Prose } from './prose.tsx'
 import { useFollow } from './use-follow.ts'
 
 // oxlint-disable-next-line no-control-regex -- these are the terminal's colour, cursor and title sequences
@@ -37,28 +37,41 @@ function Hits({ lines }: { lines: SearchHit[] }): ReactNode {
   ))
 }
 
-function parseArguments(json: string): [string, unknown][] {
+/** The model wrote them, so they are not always an object, or even JSON. */
+function parseArguments(json: string): Record<string, unknown> {
   try {
-    return Object.entries(JSON.parse(json) as object)
+    return { ...(JSON.parse(json) as object) }
   } catch {
-    return json ? [['arguments', json]] : []
+    return json ? { arguments: json } : {}
   }
 }
 
+function describe(value: unknown): string {
+  if (Array.isArray(value)) return value.map(describe).join('\n')
+  if (typeof value !== 'object' || value === null) return String(value)
+  return Object.entries(value)
+    .map(([name, inner]) => `${name}: ${describe(inner)}`)
+    .join(', ')
+}
+
+/** An argument named `code` or `script` is shown as a program. */
 function Arguments({ json }: { json: string }): ReactNode {
-  const entries = parseArguments(json)
-  if (entries.length === 0) return null
+  const { code, script, ...named } = parseArguments(json)
+  const program = code ?? script
   return (
-    <dl className="tool-arguments">
-      {entries.map(([name, value]) => (
-        <Fragment key={name}>
-          <dt>{name.replaceAll('_', ' ')}</dt>
-          <dd>
-            <Prose text={typeof value === 'string' ? value : JSON.stringify(value, undefined, 2)} />
-          </dd>
-        </Fragment>
-      ))}
-    </dl>
+    <>
+      {program !== undefined && <Code text={describe(program)} language={describe(named.language ?? 'typescript')} />}
+      <dl className="tool-arguments">
+        {Object.entries(named).map(([name, value]) => (
+          <Fragment key={name}>
+            <dt>{name.replaceAll('_', ' ')}</dt>
+            <dd>
+              <Prose text={describe(value)} />
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    </>
   )
 }
 
@@ -69,7 +82,7 @@ function details({ card, title, result, arguments: json }: ToolItem, output?: st
     return (
       <>
         <div className="tool-command">
-          <Prose text={title} />
+          <Prose text={describe(parseArguments(json).command ?? title)} />
         </div>
         {result ? <Code text={plainOutput(text)} /> : output && <LiveOutput text={output} />}
       </>

@@ -53,6 +53,10 @@ function Outcome({ item: { result, startedAt } }: { item: ToolItem }): ReactNode
   )
 }
 
+function firstLine(text: string): string {
+  return text.trim().replace(/\s*\n.*/s, ' …')
+}
+
 function isShortDiff({ result }: ToolItem): boolean {
   const view = result?.view
   return (
@@ -75,7 +79,7 @@ export function ToolCard({ item }: { item: ToolItem }): ReactNode {
     <div
       className="tool"
       role="group"
-      aria-label={`${label} ${title.slice(0, 200)}`}
+      aria-label={`${label} ${firstLine(title)}`}
       data-state={state}
       style={{ marginLeft: depth * 22 }}
     >
@@ -88,8 +92,8 @@ export function ToolCard({ item }: { item: ToolItem }): ReactNode {
           <Icon />
         )}
         <span className="chat-line-name">{label}</span>
-        {title !== name && (
-          <span className={card === 'generic' ? 'truncate' : 'truncate mono'}>{title.slice(0, 400)}</span>
+        {title && title !== name && (
+          <span className={card === 'generic' ? 'truncate' : 'truncate mono'}>{firstLine(title)}</span>
         )}
         <Outcome item={item} />
       </DisclosureLine>
