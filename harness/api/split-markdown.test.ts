@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { Lexer, type Tokens } from 'marked'
 import { expect, test } from 'vitest'
 import { splitMarkdown } from './split-markdown.ts'

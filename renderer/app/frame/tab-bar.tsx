@@ -1,5 +1,6 @@
 import { Columns2, PanelLeft, PanelRight, Plus, X } from 'lucide-react'
 import { useEffect, useRef, useState, type DragEvent, type KeyboardEvent, type ReactNode } from 'react'
+import { flushSync } from 'react-dom'
 import { useShallow } from 'zustand/react/shallow'
 import { IconButton } from '../../ui/button.tsx'
 import { baseName } from '../../ui/format.ts'
@@ -41,10 +42,12 @@ function menuOf(tab: Tab): MenuEntry[] {
 
 function onTabKey(tab: Tab, { key, shiftKey }: KeyboardEvent): void {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key]
-  if (key === 'Delete') closeTabs(({ id }) => id === tab.id)
-  else if (step && shiftKey) shiftTab(tab, step)
-  else if (step) showTab(neighbourOf(tab, step).id)
-  else return
+  if (!step && key !== 'Delete') return
+  flushSync(() => {
+    if (!step) closeTabs(({ id }) => id === tab.id)
+    else if (shiftKey) shiftTab(tab, step)
+    else showTab(neighbourOf(tab, step).id)
+  })
   const { shown, focused } = useTabs.getState()
   document.getElementById(`tab-${shown[focused]}`)?.focus()
 }

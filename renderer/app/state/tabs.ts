@@ -35,7 +35,7 @@ export const useTabs = persisted<Tabs>('tabs', { tabs: [], shown: {}, focused: '
 
 /** The tab that commands and the panels are about. A component inside a tab wants `useTab`. */
 export function focusedTab({ tabs, shown, focused }: Tabs = useTabs.getState()): Tab | undefined {
-  return tabs.find(({ id }) => id === shown[focused])
+  return tabs.find(({ id }) => id === (shown[focused] ?? shown.left))
 }
 
 /** Stores `wanted`, after seeing to it that the left side is never empty and that each side shows one of its own. */
