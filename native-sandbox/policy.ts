@@ -54,9 +54,16 @@ export function hiddenUnder(policy: SandboxPolicy, realFolder: string): string[]
 export const writablePaths = (policy: SandboxPolicy): string[] =>
   policy.rules.filter((rule) => rule.access === 'write').map((rule) => rule.path)
 
+const protectedOf = new WeakMap<SandboxPolicy, PathRule[]>()
+
 /** The rules that take something away inside a writable folder. */
-export function protectedRules({ rules }: SandboxPolicy): PathRule[] {
-  return rules.filter((rule) => rule.access !== 'write' && ruleFor(rules, path.dirname(rule.path)).access === 'write')
+export function protectedRules(policy: SandboxPolicy): PathRule[] {
+  const { rules } = policy
+  const found =
+    protectedOf.get(policy) ??
+    rules.filter((rule) => rule.access !== 'write' && ruleFor(rules, path.dirname(rule.path)).access === 'write')
+  protectedOf.set(policy, found)
+  return found
 }
 
 /** The folders that a command could rename to move a protected path aside, parents first. */

@@ -237,7 +237,7 @@ describe.skipIf(process.platform === 'win32').each(process.platform === 'linux' 
       const terminal = spawn(argv[0], argv.slice(1), options)
       let screen = ''
       terminal.onData((text) => (screen += text))
-      terminal.onExit(release)
+      const exited = new Promise((resolve) => terminal.onExit(resolve)).then(release)
       const shows = (text) => expect.poll(() => screen, { timeout: 20_000 }).toContain(text)
       const tree = lingeringTree()
       fs.writeFileSync(`${cwd}/tree.sh`, node(tree.code))
@@ -249,7 +249,8 @@ describe.skipIf(process.platform === 'win32').each(process.platform === 'linux' 
       expect(fs.existsSync(path.join(cwd, '../outside'))).toBe(false)
       expect(isRunning(tree.mark)).toBe(true)
       terminal.kill()
-      if (backend !== 'seatbelt') await expect.poll(() => isRunning(tree.mark), { timeout: 20_000 }).toBe(false)
+      await exited
+      if (backend !== 'seatbelt') expect(isRunning(tree.mark)).toBe(false)
     })
   },
 )

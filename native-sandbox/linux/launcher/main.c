@@ -38,6 +38,11 @@ static int join(const char *holder, bool private_network, char **argv) {
   for (int i = 0; i < count; i++) {
     if (setns(namespaces[i], 0)) fail("setns");
   }
+  /* Blocked in bwrap too, so that a hang-up reaches the supervisor alone and this process outlasts the tree. */
+  sigset_t watched;
+  sigemptyset(&watched);
+  sigaddset(&watched, SIGCHLD), sigaddset(&watched, SIGHUP), sigaddset(&watched, SIGTERM);
+  sigprocmask(SIG_BLOCK, &watched, NULL);
   pid_t child = fork(); /* only a child enters the PID namespace */
   if (child < 0) fail("fork");
   if (child == 0) {
@@ -45,7 +50,12 @@ static int join(const char *holder, bool private_network, char **argv) {
     execv(argv[0], argv);
     fail(argv[0]);
   }
-  waitpid(child, &status, 0);
+  for (int received = 0; waitpid(child, &status, WNOHANG) == 0;) {
+    if (sigwait(&watched, &received) || received == SIGCHLD) continue;
+    kill(0, SIGHUP);
+    waitpid(child, &status, 0);
+    break;
+  }
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
