@@ -28,7 +28,7 @@ test('tabs reorder, split side by side and come back after a reload', async ({ l
   await expect(conversation(page)).toHaveCount(1)
   await page
     .getByRole('list', { name: /^Sessions in/ })
-    .getByRole('button', { name: 'One' })
+    .getByRole('button', { name: 'Done One' })
     .click()
   await expect(tabs).toHaveText(['Two', 'One'])
   await expect(messageBox(page)).toHaveValue('For the left')

@@ -37,23 +37,30 @@ function Rows({ lines, language }: { lines: DiffRow[]; language?: string }): Rea
   })
 }
 
-/** A unified diff of any length. `path` picks the syntax colours. */
-export function DiffView({ path, hunks }: { path: string; hunks: DiffHunk[] }): ReactNode {
-  const rows = useMemo(() => hunks.flatMap(rowsOf), [hunks])
-  const digits = String(rows.reduce((most, row) => Math.max(most, row.before ?? 0, row.after ?? 0), 10)).length
+function Numbered({ path, label, rows }: { path: string; label: string; rows: DiffRow[] }): ReactNode {
+  const width = (side: 'before' | 'after'): string => {
+    const last = rows.findLast((row) => row[side] !== undefined)?.[side]
+    return last === undefined ? '0ch' : `${String(last).length + 1.5}ch`
+  }
+  const gutters = { '--before': width('before'), '--after': width('after') } as CSSProperties
   return (
-    <div
-      className="code diff"
-      role="group"
-      aria-label={`Changes to ${path}`}
-      tabIndex={0}
-      style={{ '--digits': digits } as CSSProperties}
-    >
+    <div className="code diff" role="group" aria-label={label} tabIndex={0} style={gutters}>
       <div>
         <Lines lines={rows} language={languageOf(path)} View={Rows} />
       </div>
     </div>
   )
+}
+
+/** A unified diff of any length. `path` picks the syntax colours. */
+export function DiffView({ path, hunks }: { path: string; hunks: DiffHunk[] }): ReactNode {
+  const rows = useMemo(() => hunks.flatMap(rowsOf), [hunks])
+  return <Numbered path={path} label={`Changes to ${path}`} rows={rows} />
+}
+
+export function FileView({ path, firstLine, lines }: { path: string; firstLine: number; lines: string[] }): ReactNode {
+  const rows = lines.map((text, index): DiffRow => ({ kind: 'same', text, after: firstLine + index }))
+  return <Numbered path={path} label={path} rows={rows} />
 }
 
 export function DiffStat({ added, removed }: { added: number; removed: number }): ReactNode {

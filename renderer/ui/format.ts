@@ -6,7 +6,7 @@ export function formatCount(count: number): string {
 }
 
 export function formatDuration(ms: number): string {
-  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`
+  if (ms < 9950) return `${Math.max(0.1, ms / 1000).toFixed(1)}s`
   const seconds = Math.round(ms / 1000)
   if (seconds < 60) return `${seconds}s`
   const minutes = Math.floor(seconds / 60)

@@ -20,6 +20,8 @@ export interface Tab {
   side: Side
   /** The id of a session view; the first by default. */
   view?: string
+  /** An event that the view is asked to scroll to. It clears this once it has. */
+  seq?: number
   /** A turn ended while the tab was not shown. */
   unread?: boolean
 }
@@ -80,12 +82,15 @@ export function newTab(cwd: string, fields: Partial<Tab> = {}): Tab {
 }
 
 /** Shows the session's tab, and opens one if it has none. */
-export function openSession(session: SessionSummary, { view, side }: Partial<Pick<Tab, 'view' | 'side'>> = {}): Tab {
+export function openSession(
+  session: SessionSummary,
+  { view, side, seq }: Partial<Pick<Tab, 'view' | 'side' | 'seq'>> = {},
+): Tab {
   noteSummaries([session])
   const tab =
     useTabs.getState().tabs.find(({ sessionId }) => sessionId === session.id) ??
     newTab(session.cwd, { sessionId: session.id, ...(side && { side }) })
-  if (view) updateTab(tab.id, { view })
+  if (view || seq !== undefined) updateTab(tab.id, { view, seq })
   if (side && side !== tab.side) moveTab(tab.id, side)
   else showTab(tab.id)
   return tab

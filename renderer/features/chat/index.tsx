@@ -35,9 +35,10 @@ function NewAgent(): ReactNode {
 }
 
 function Chat(): ReactNode {
+  const { id, seq } = useTab()
   return (
     <>
-      <Conversation />
+      <Conversation reveal={seq} onRevealed={() => updateTab(id, { seq: undefined })} />
       <Composer />
     </>
   )

@@ -1,5 +1,5 @@
 import { ArrowDown, MessageSquare } from 'lucide-react'
-import { useEffect, useLayoutEffect, useRef, type ReactNode } from 'react'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { conversation, textItems, type Conversation as State, type ConversationItem } from '#api/conversation'
 import type { EventType, LiveChunk, Projection } from '#api/log'
@@ -30,14 +30,22 @@ function streamingItems(reply: number, live: readonly LiveChunk[]): Conversation
   )
 }
 
-function Rows({ state }: { state: State }): ReactNode {
+interface ConversationProps {
+  /** The seq of an event whose row is to be scrolled to and marked. */
+  reveal?: number
+  onRevealed?(): void
+}
+
+function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State }): ReactNode {
   const { log } = useSessionScope()
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<VirtualizerHandle>(null)
-  const { isFollowing, follow } = useFollow(scroller, !leftAt.has(log))
+  const { isFollowing, follow, release } = useFollow(scroller, !leftAt.has(log) && reveal === undefined)
+  const [markedSeq, setMarkedSeq] = useState<number>()
   const live = useLive((chunks) => chunks)
   const isRunning = useSession().status === 'running'
   const items = state.items.concat(streamingItems(state.replies, live))
+  const lastOwn = items.findLastIndex(({ kind }) => kind !== 'event' && kind !== 'tool')
 
   useLayoutEffect(() => {
     const index = leftAt.get(log)
@@ -46,6 +54,27 @@ function Rows({ state }: { state: State }): ReactNode {
   useEffect(() => {
     if (isFollowing) leftAt.delete(log)
   }, [log, isFollowing])
+
+  const goTo = useEffectEvent((seq: number) => {
+    const target = state.items.findLast((item) => item.seq <= seq)?.seq
+    release()
+    list.current!.scrollToIndex(
+      Math.max(
+        0,
+        state.items.findIndex((item) => item.seq === target),
+      ),
+      { align: 'center' },
+    )
+    setMarkedSeq(target)
+    onRevealed?.()
+  })
+  const due = reveal !== undefined && reveal < log.events.length ? reveal : undefined
+  useEffect(() => {
+    if (due === undefined) return undefined
+    // The list knows its own size only after its first frame.
+    const frame = requestAnimationFrame(() => goTo(due))
+    return () => cancelAnimationFrame(frame)
+  }, [due])
 
   return (
     <div className="column">
@@ -66,7 +95,9 @@ function Rows({ state }: { state: State }): ReactNode {
             bufferSize={400}
             onScroll={(offset) => isFollowing || leftAt.set(log, list.current!.findItemIndex(offset))}
           >
-            {(item, index) => <ItemRow key={item.key} item={item} isLast={index === items.length - 1} />}
+            {(item, index) => (
+              <ItemRow key={item.key} item={item} isLast={index >= lastOwn} isMarked={item.seq === markedSeq} />
+            )}
           </Virtualizer>
           {isRunning && <Activity live={live} since={state.turn.time} hasOpenCalls={state.openCalls.size > 0} />}
         </div>
@@ -84,10 +115,10 @@ function Rows({ state }: { state: State }): ReactNode {
 }
 
 /** The surrounding session's conversation, live or as it was. */
-export function Conversation(): ReactNode {
+export function Conversation(props: ConversationProps): ReactNode {
   const state = useProjection(conversationProjection())
   const { id, status } = useSession()
-  if (state.items.length > 0 || status === 'running') return <Rows key={id} state={state} />
+  if (state.items.length > 0 || status === 'running') return <Rows key={id} state={state} {...props} />
   return (
     <div className="column fades-in">
       <EmptyState icon={MessageSquare} title="No messages yet">

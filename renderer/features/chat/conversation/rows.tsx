@@ -151,9 +151,16 @@ function content(item: ConversationItem, isLast: boolean): ReactNode {
   }
 }
 
-export const ItemRow = memo(function ItemRow({ item, isLast }: { item: ConversationItem; isLast: boolean }): ReactNode {
+interface ItemRowProps {
+  item: ConversationItem
+  /** Nothing has been said since. */
+  isLast: boolean
+  isMarked: boolean
+}
+
+export const ItemRow = memo(function ItemRow({ item, isLast, isMarked }: ItemRowProps): ReactNode {
   return (
-    <div className="chat-row" data-kind={item.kind}>
+    <div className="chat-row" data-kind={item.kind} data-marked={isMarked || undefined}>
       <Boundary>{content(item, isLast)}</Boundary>
     </div>
   )

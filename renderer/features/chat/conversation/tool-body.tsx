@@ -2,8 +2,7 @@ import { Fragment, useRef, type ReactNode } from 'react'
 import type { ToolItem } from '#api/conversation'
 import type { SearchHit } from '#api/log'
 import { Code } from '../../../ui/code.tsx'
-import { DiffView } from '../../../ui/diff-view.tsx'
-import { languageOf } from '../../../ui/highlight.tsx'
+import { DiffView, FileView } from '../../../ui/diff-view.tsx'
 import { Lines } from '../../../ui/lines.tsx'
 import { ExternalLink } from '../../../ui/markdown.tsx'
 import { Prose } from '../../../ui/prose.tsx'
@@ -89,7 +88,10 @@ function details({ card, title, result, arguments: json }: ToolItem, output?: st
     )
   }
   if (view?.card === 'diff' && view.hunks.length > 0) return <DiffView path={view.path} hunks={view.hunks} />
-  if (view?.card === 'read') return <Code text={text} language={languageOf(view.path)} />
+  if (view?.card === 'read') {
+    const lines = text.split('\n').flatMap((line) => /^ *\d+\t(.*)/.exec(line)?.[1] ?? [])
+    if (lines.length > 0) return <FileView path={view.path} firstLine={view.firstLine} lines={lines} />
+  }
   if (view?.card === 'search' && view.hits.length > 0) {
     return (
       <div className="code" tabIndex={0}>

@@ -5,6 +5,7 @@ const AT_BOTTOM_PX = 8
 interface Follow {
   isFollowing: boolean
   follow(): void
+  release(): void
 }
 
 /** Keeps a scroller at its end as its one child grows, until the person scrolls up or opens something. */
@@ -49,6 +50,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, atFirst: bool
 
   return {
     isFollowing,
+    release: () => setFollowing((following.current = false)),
     follow() {
       setFollowing((following.current = true))
       scroller.current!.scrollTo(0, scroller.current!.scrollHeight)
