@@ -3,10 +3,6 @@ import type { TerminalInfo } from '#capabilities/terminals/info'
 import { feed, method } from '../define.ts'
 import { sessionId } from './sessions.ts'
 
-export { jobList, type Job } from '#capabilities/jobs/events'
-export { TERMINAL_SIZE, type TerminalInfo } from '#capabilities/terminals/info'
-export { workflowSteps, type WorkflowStep } from '#capabilities/workflow/events'
-
 const MAX_INPUT_CHARS = 1_000_000
 
 const job = z.object({ id: sessionId, jobId: z.string() })

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import os from 'node:os'
 import path from 'node:path'
+import { describeError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { composeTree, listNames } from '#core/kernel/rows'
 import { addProject, listProjects, projectAt, removeProject, typedFolder } from './projects.ts'
@@ -13,10 +14,14 @@ export default definePlugin({
 
     api.method(ctx, 'host.info', () => ({ platform: process.platform, homeFolder: os.homedir() }))
     api.method(ctx, 'presets.list', () =>
-      listNames(kernel, 'preset').map((name) => ({
-        name,
-        description: composeTree(kernel, 'preset', name).description,
-      })),
+      listNames(kernel, 'preset').map((name) => {
+        try {
+          return { name, description: composeTree(kernel, 'preset', name).description }
+        } catch (error) {
+          // A mistake in one of the person's own presets must not hide the others.
+          return { name, description: describeError(error).message }
+        }
+      }),
     )
 
     api.method(ctx, 'projects.list', () => listProjects(state))

@@ -43,8 +43,6 @@ export interface Job extends JobStart, Omit<JobEnd, 'status'> {
 
 const OUTPUT_TAIL = 200_000
 
-export const skippedNote = (count: number): string => `\r\n[${count} characters skipped]\r\n`
-
 function change(jobs: readonly Job[], id: string, fields: (job: Job) => Partial<Job>): readonly Job[] {
   const index = jobs.findLastIndex((job) => job.id === id)
   return index < 0 ? jobs : jobs.with(index, { ...jobs[index]!, ...fields(jobs[index]!) })
@@ -58,7 +56,7 @@ export const jobList: Projection<readonly Job[]> = {
       case 'job/started':
         return [...jobs, { ...data, status: 'running', startedAt: time, output: '', outputLength: 0 }]
       case 'job/output': {
-        const text = data.skipped ? skippedNote(data.skipped) + data.text : data.text
+        const text = data.skipped ? `\r\n[${data.skipped} characters skipped]\r\n${data.text}` : data.text
         return change(jobs, data.id, ({ output, outputLength }) => ({
           // Cut only now and then, because a cut copies the text.
           output: (output.length > 2 * OUTPUT_TAIL ? output.slice(-OUTPUT_TAIL) : output) + text,

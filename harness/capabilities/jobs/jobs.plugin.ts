@@ -3,7 +3,7 @@ import { definePlugin } from '#core/kernel/plugin'
 import { LocalJobs } from './providers/local-jobs.ts'
 
 export default definePlugin({
-  inject: ['sessions', 'state', 'tools'],
+  inject: ['sandbox', 'sessions', 'state', 'tools'],
   config: z.strictObject({ maxRunning: z._default(z.int().check(z.positive()), 20) }),
   apply(ctx, { maxRunning }) {
     const jobs = new LocalJobs(ctx, maxRunning)

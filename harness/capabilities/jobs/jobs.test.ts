@@ -112,7 +112,20 @@ test('a flood of output takes bounded room in the log, which still ends as the o
   const { job, unread } = await ctx.jobs.read(agent, id, { ms: 1000, signal: new AbortController().signal })
   expect(JSON.stringify(eventsOf(agent, 'job/output')).length).toBeLessThan(1_500_000)
   expect(job.output).toMatch(/characters skipped\]\r\nx+the end$/)
-  expect(unread).toMatch(/^\n\[599980007 characters skipped\]\nx{19993}the end$/)
+  expect(unread).toMatch(/^\[599980007 characters skipped. The start of the output is in .*\]\nx{19993}the end$/)
+})
+
+test('what a reader missed is in a file that its commands can read', async () => {
+  const { ctx, newAgent } = await testHarness()
+  const agent = await newAgent()
+  await callTool(ctx, agent, 'bash', { command: 'until [ -e go ]; do sleep 0.02; done; seq 100000', background: true })
+  const waiting = callTool(ctx, agent, 'job', { id: 'job-1', wait: 20 })
+  await callTool(ctx, agent, 'bash', { command: 'touch go' })
+  const [, file] = /All of the output is in (.*)\.\]\n[^]*\n100000\n$/.exec((await waiting).text)!
+  expect((await callTool(ctx, agent, 'bash', { command: `seq 100000 | cmp - '${file}' && echo same` })).text).toBe(
+    'same',
+  )
+  expect(notices(agent)).toEqual([])
 })
 
 test('a tail is the true end of its input, and never starts inside a character', async () => {

@@ -7,9 +7,8 @@ import type { Session } from '#core/session/session'
 import { describeJob } from '../describe.ts'
 import { jobList, type Job, type JobEnd } from '../events.ts'
 import type { Jobs, JobSpec, JobWait } from '../jobs.ts'
-import { RunningJob } from './running-job.ts'
+import { NOTICE_CHARS, RunningJob } from './running-job.ts'
 
-const NOTICE_OUTPUT_CHARS = 4000
 const TITLE_LENGTH = 2000
 /** Marks a session that has running jobs, so that a crash can be found without reading any log. */
 const MARK = 'jobs:'
@@ -33,12 +32,12 @@ interface Owned {
 }
 
 export class LocalJobs implements Jobs {
-  readonly #services: Pick<Context, 'sessions' | 'state' | 'tools'>
+  readonly #services: Pick<Context, 'sandbox' | 'sessions' | 'state' | 'tools'>
   readonly #maxRunning: number
   readonly #owned = new WeakMap<Agent, Owned>()
 
-  constructor({ sessions, state, tools }: Context, maxRunning: number) {
-    this.#services = { sessions, state, tools }
+  constructor({ sandbox, sessions, state, tools }: Context, maxRunning: number) {
+    this.#services = { sandbox, sessions, state, tools }
     this.#maxRunning = maxRunning
   }
 
@@ -56,7 +55,7 @@ export class LocalJobs implements Jobs {
     const rerun = repeatable ? { name: call.tool.name, arguments: JSON.stringify(call.input) } : undefined
     this.#services.state.set(MARK + session.id, {})
     session.append('job/started', { id, kind, title: title.slice(0, TITLE_LENGTH), callId: call?.id, rerun, childId })
-    const running = new RunningJob(session, id)
+    const running = new RunningJob(session, id, () => this.#services.sandbox.policy(owner).outputDir)
     this.#of(owner).jobs.set(id, running)
     // Whoever waits for the agent's answer waits for a workflow too, but not for a server.
     if (kind === 'workflow') owner.expect(running.ended)
@@ -73,7 +72,7 @@ export class LocalJobs implements Jobs {
     if (wait) await running?.wait(wait)
     const job = this.#find(owner, id)
     // A job of an earlier process has only its log.
-    return { job, unread: running?.takeUnread() ?? job.output.slice(-NOTICE_OUTPUT_CHARS) }
+    return { job, unread: running?.takeUnread() ?? job.output.slice(-NOTICE_CHARS) }
   }
 
   async stop(owner: Agent, id: string, by: 'owner' | 'person'): Promise<void> {
@@ -139,14 +138,14 @@ export class LocalJobs implements Jobs {
     } catch (error) {
       end = { status: 'failed', summary: describeError(error).message }
     }
-    running.end(() => {
+    await running.end(() => {
       owner.session.append('job/ended', { id, ...(signal.aborted ? { status: 'stopped' } : end) })
       if (this.#running(owner.session).length === 0) this.#unmark(owner.session)
       if (spec.quiet || running.expected || running.watched) return
       const job = this.#find(owner, id)
       // A stop must not set the agent going again.
       if (signal.aborted) owner.inject(notice(job))
-      else owner.notify(notice(job, running.takeUnread(NOTICE_OUTPUT_CHARS)))
+      else owner.notify(notice(job, running.takeUnread(NOTICE_CHARS)))
     })
   }
 

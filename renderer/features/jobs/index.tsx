@@ -1,0 +1,22 @@
+import { Activity, SquareTerminal } from 'lucide-react'
+import { lazy } from 'react'
+import type { Feature } from '../../app/feature.ts'
+import { toggleBottomPanel } from '../../app/state/layout.ts'
+import { CallJobs, JobsPanel, JobsSection } from './jobs.tsx'
+import { noteTerminalOpenings } from './state.ts'
+import './jobs.css'
+
+export default {
+  order: 40,
+  start: [noteTerminalOpenings],
+  rightPanel: [JobsSection],
+  toolExtras: [CallJobs],
+  bottomPanels: [
+    { id: 'terminal', title: 'Terminal', icon: SquareTerminal, Component: lazy(() => import('./terminal-panel.tsx')) },
+    { id: 'jobs', title: 'Jobs', icon: Activity, Component: JobsPanel },
+  ],
+  commands: [
+    { title: 'Show or hide the terminal', keys: ['Ctrl+`'], run: () => toggleBottomPanel('terminal') },
+    { title: 'Show or hide the output of jobs', run: () => toggleBottomPanel('jobs') },
+  ],
+} satisfies Feature
