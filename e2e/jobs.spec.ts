@@ -41,7 +41,6 @@ test('a server is a job with live output, which reruns, stops, and does not outl
   await expect(jobs.getByRole('img', { name: 'Running' })).toBeVisible()
   await expect.poll(() => isRunning(file)).toBe(true)
   await expect(page.getByRole('group', { name: 'Job output' })).toContainText('ready on run')
-  await page.screenshot({ path: '/tmp/code-shots/jobs.png' })
 
   await page.reload()
   await expect(jobs.getByRole('img', { name: 'Running' })).toBeVisible()
@@ -71,12 +70,10 @@ test('the person has a shell that survives a reload, and can answer in an agentâ
   await page.getByRole('textbox', { name: 'Message' }).fill('Log in')
   await page.keyboard.press('Enter')
   await expect(page.getByText('Please type the code.')).toBeVisible()
-  await page.screenshot({ path: '/tmp/code-shots/terminal.png' })
   await page.reload()
   await expect(panel).toContainText('sum 42')
   await panel.getByRole('button', { name: 'read -p' }).click()
   await expect(panel).toContainText('Code? ')
-  await page.screenshot({ path: '/tmp/code-shots/terminal2.png' })
   await page.keyboard.type('1234\n')
   await expect(page.getByText('Thank you.')).toBeVisible()
   expect(model.requests.at(-1)!.messages.at(-1)!.content).toContain('got 1234')
@@ -117,7 +114,6 @@ test('a workflow shows its progress and stops, while endless programs end with a
   expect(model.requests[2]!.raw).toMatch(/Look for an endless loop.*ran out of memory/)
   const jobs = page.getByRole('complementary').getByRole('region', { name: 'Jobs' })
   await jobs.getByRole('button', { name: 'Audit the packages' }).click()
-  await page.screenshot({ path: '/tmp/code-shots/workflow.png' })
 
   await jobs.getByRole('button', { name: 'Stop job' }).click()
   await expect(progress.getByRole('region', { name: 'Fix' }).getByRole('img', { name: 'Stopped' })).toBeVisible()

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { BridleError } from '#core/errors'
 import { textOf } from '#core/llm/messages'
 import { errorResult } from '#core/tools/pipeline'
@@ -21,8 +22,12 @@ export function toolBridge(tools: Tools, parent: ToolCall): Program['onCall'] {
     const call = tools.prepare(parent.agent, request, signal)
     const { output, content, errorCode } = await pool.run({
       parallel: call.parallel,
-      // Thousands may be queued when a program ends. They never entered the pipeline, and are not logged.
-      run: async () => (signal.aborted ? errorResult(signal.reason) : call.run()),
+      async run() {
+        // Thousands may be queued, and some tools never wait, so other agents get a turn in between.
+        await setImmediate()
+        // What is still queued when the program ends never enters the pipeline, and is not logged.
+        return signal.aborted ? errorResult(signal.reason) : call.run()
+      },
     })
     if (output !== undefined) return output
     if (errorCode) throw new BridleError(errorCode, `${name}: ${textOf(content)}`)

@@ -47,7 +47,7 @@ describe.skipIf(process.platform === 'win32')('on a real pseudo-terminal', () =>
     expect(isRunning(detached)).toBe(true)
     expect((await send({ id: 'job-1', signal: 'KILL' })).text).toContain('was stopped')
     expect(ctx.terminals.list()).toEqual([])
-    await vi.waitUntil(() => !isRunning(detached), 20_000)
+    expect(isRunning(detached)).toBe(false)
   })
 
   test('a terminal that was opened under a wider policy takes no more input', async () => {

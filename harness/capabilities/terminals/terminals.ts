@@ -11,7 +11,7 @@ export interface Terminal {
   onOutput(listener: (text: string) => void): () => void
   write(text: string): void
   resize(cols: number, rows: number): void
-  /** Hangs up, and resolves when the program has exited. What it started has half a second more. */
+  /** Hangs up, and resolves when the program and all that it started have gone. */
   close(): Promise<void>
 }
 

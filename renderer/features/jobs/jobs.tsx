@@ -62,7 +62,12 @@ function Actions({ job }: { job: Job }): ReactNode {
     <>
       {job.rerun && <IconButton icon={RotateCw} label="Run again" disabled={rerunning} onClick={rerun} />}
       {job.status === 'running' && (
-        <IconButton icon={Square} className="job-stop" label="Stop job" onClick={() => attempt(call('jobs.stop', target))} />
+        <IconButton
+          icon={Square}
+          className="job-stop"
+          label="Stop job"
+          onClick={() => attempt(call('jobs.stop', target))}
+        />
       )}
     </>
   )

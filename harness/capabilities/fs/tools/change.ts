@@ -42,7 +42,7 @@ const unknownEncoding = (risk: string): BridleError =>
   new BridleError('BAD_ENCODING', `The file is not UTF-8, so ${risk}. Pass its encoding (utf-8 if that is meant).`)
 
 /** Applies the planned splices, if the file is as this agent last saw it. */
-async function change(
+export async function change(
   fs: FileSystem,
   call: ToolCall,
   input: { path: string; encoding?: string },
