@@ -1,14 +1,14 @@
 import * as z from 'zod/mini'
 import { idleSection, providerId } from '#capabilities/models/model-settings'
 import type { LocalServer, ProviderStatus } from '#capabilities/models/provider-status'
-import { budgetSchema, type Budget, type Spending } from '#capabilities/recovery/events'
+import { budgetSchema } from '#capabilities/recovery/budget-schema'
+import type { Budget, Spending } from '#capabilities/recovery/events'
 import type { SignInNotice, SignInQuestion } from '#core/llm/account'
 import type { ModelRef } from '#core/llm/messages'
 import type { ModelInfo } from '#core/llm/model-info'
 import { feed, method } from '../define.ts'
 import { modelRef, sessionId } from './sessions.ts'
 
-export { chosenBudget, retryWait } from '#capabilities/recovery/events'
 export type { Budget, LocalServer, ModelInfo, ProviderStatus, SignInNotice, SignInQuestion }
 
 export interface ModelSettings {

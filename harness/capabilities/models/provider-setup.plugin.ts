@@ -5,7 +5,7 @@ import { userMessage, type ModelRef } from '#core/llm/messages'
 import type { ModelInfo } from '#core/llm/model-info'
 import { Reply } from '#core/llm/reply'
 import { validate } from '#core/validate'
-import { credentialName } from './model-access.ts'
+import { credentialName, SAVED_KEY, SIGNED_IN } from './model-access.ts'
 import { providerId, serverUrl } from './model-settings.ts'
 import type { ProviderSetup } from './provider-setup.ts'
 import type { LocalServer } from './provider-status.ts'
@@ -77,14 +77,15 @@ export default definePlugin({
 
     const setup: ProviderSetup = {
       async status(id) {
-        const unusable = { id, name: id, ready: false, takesKey: true, signIns: [] }
+        const unusable = { id, name: id, ready: false, removable: true, takesKey: true, signIns: [] }
         try {
           const provider = llm.provider(id)
           unusable.name = provider.name
           const account = await provider.account?.()
-          if (!account) return { ...unusable, ready: true, takesKey: false }
+          if (!account) return { ...unusable, ready: true, removable: false, takesKey: false }
           const { name, ready, source, url, takesKey, signIns, defaultModel } = account
-          return { id, name, ready, source, url, takesKey, signIns, defaultModel }
+          const removable = !isBuiltIn(id) || source === SAVED_KEY || source === SIGNED_IN
+          return { id, name, ready, removable, source, url, takesKey, signIns, defaultModel }
         } catch (error) {
           return { ...unusable, problem: describeError(error).message }
         }

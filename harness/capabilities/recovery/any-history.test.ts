@@ -26,7 +26,11 @@ const toolCall = fc.record({
     ...['text', 'long', 'long', 'empty', 'image', 'failed-image', 'throw', 'cancel', '\\ud83d'].map(
       (act) => `{"act":"${act}"}`,
     ),
-    ...['', '{"act":', '[1]', 'null', '{"\\udc00":1}'],
+    '',
+    '{"act":',
+    '[1]',
+    'null',
+    '{"\\udc00":1}',
   ),
 })
 const fault = fc.constantFrom<StrictReply & { cancel?: true }>(
@@ -146,8 +150,15 @@ test(
 
     expect([...seen]).toEqual(
       expect.arrayContaining([
-        ...['compaction', 'image-rejected', 'reasoning-rejected', 'input-refused'],
-        ...['cancelled', 'failed', 'interrupted', 'finish cancelled', 'finish length'],
+        'compaction',
+        'image-rejected',
+        'reasoning-rejected',
+        'input-refused',
+        'cancelled',
+        'failed',
+        'interrupted',
+        'finish cancelled',
+        'finish length',
       ]),
     )
     expect(server.requests.filter(({ raw }) => raw.includes('"signature"')).length).toBeGreaterThan(20)

@@ -1,6 +1,7 @@
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
-import { budgetSchema, chosenBudget, type Budget, type Spending } from './events.ts'
+import { budgetSchema } from './budget-schema.ts'
+import { chosenBudget, type Budget, type Spending } from './events.ts'
 import type { Budgets } from './recovery.ts'
 
 function overrun({ tokens, dollars }: Budget, spent: Spending): string | undefined {

@@ -1,14 +1,8 @@
-import * as z from 'zod/mini'
 import type { ErrorInfo } from '#core/errors'
 import { latest, type Projection } from '#core/session/events'
 
-export const budgetSchema = z.strictObject({
-  tokens: z.optional(z.int().check(z.positive())),
-  dollars: z.optional(z.number().check(z.positive())),
-})
-
 /** A limit on what a session and the agents under it may spend. An empty one is no limit. */
-export type Budget = z.output<typeof budgetSchema>
+export type Budget = Partial<Spending>
 
 export interface Spending {
   tokens: number

@@ -1,4 +1,5 @@
-import { budgetSchema, type Budget } from '#capabilities/recovery/events'
+import { budgetSchema } from '#capabilities/recovery/budget-schema'
+import type { Budget } from '#capabilities/recovery/events'
 import type { Context } from '#core/kernel/plugin'
 import type { ModelRef } from '#core/llm/messages'
 import { checkModel, parseModelRef } from '#core/llm/model-ref'

@@ -1,0 +1,1 @@
+export { retryWait, type RetryWait } from '#capabilities/recovery/events'

@@ -1,0 +1,124 @@
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
+import type { SignInNotice, SignInStep } from '#api/endpoints/models'
+import { call, subscribe } from '../../app/connection.ts'
+import { Button, CopyButton } from '../../ui/button.tsx'
+import { Field } from '../../ui/field.tsx'
+import { attempt, toast } from '../../ui/toast.tsx'
+
+type Asked = Extract<SignInStep, { type: 'question' }>
+
+function Link({ url, children }: { url: string; children: ReactNode }): ReactNode {
+  if (!/^https?:\/\//i.test(url)) return url
+  return (
+    <a href={url} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  )
+}
+
+function Notice({ notice }: { notice: SignInNotice }): ReactNode {
+  if (notice.type === 'auth_url') {
+    return (
+      <p>
+        <Link url={notice.url}>Open the sign-in page</Link>. {notice.instructions}
+      </p>
+    )
+  }
+  if (notice.type === 'device_code') {
+    return (
+      <p className="row">
+        <Link url={notice.verificationUri}>Open the sign-in page</Link> and enter
+        <b className="mono">{notice.userCode}</b>
+        <CopyButton text={notice.userCode} />
+      </p>
+    )
+  }
+  return (
+    <p>
+      {notice.message}{' '}
+      {notice.links?.map(({ url, label }) => (
+        <Link key={url} url={url}>
+          {label ?? url}{' '}
+        </Link>
+      ))}
+    </p>
+  )
+}
+
+function Question({ asked: { id, question } }: { asked: Asked }): ReactNode {
+  const [text, setText] = useState('')
+  const answer = (given: string): void => attempt(call('providers.answer', { questionId: id, text: given }))
+  if (question.options) {
+    return (
+      <div className="stack" role="group" aria-label={question.message}>
+        <p>{question.message}</p>
+        {question.options.map((option) => (
+          <Button key={option.id} onClick={() => answer(option.id)}>
+            {option.label}
+          </Button>
+        ))}
+      </div>
+    )
+  }
+  return (
+    <form id="sign-in" action={() => answer(text)}>
+      <Field
+        label={question.message}
+        type={question.type === 'secret' ? 'password' : 'text'}
+        autoComplete="off"
+        autoFocus
+        placeholder={question.placeholder}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+    </form>
+  )
+}
+
+interface SignInProps {
+  id: string
+  method: 'oauth' | 'api_key'
+  onDone(): void
+  onCancel(): void
+}
+
+/** Runs the provider's own flow for as long as it is shown. */
+export function SignIn({ id, method, onDone, onCancel }: SignInProps): ReactNode {
+  const [notices, setNotices] = useState<SignInNotice[]>([])
+  const [asked, setAsked] = useState<Asked>()
+  const [error, setError] = useState<string>()
+  const onStep = useEffectEvent((step: SignInStep) => {
+    if (step.type === 'notice') setNotices((shown) => [...shown.filter(({ type }) => type !== 'progress'), step.notice])
+    else if (step.type === 'question') setAsked(step)
+    else if (step.type === 'withdrawn') setAsked((shown) => (shown?.id === step.id ? undefined : shown))
+    else if (step.error) setError(step.error)
+    else {
+      toast('You are signed in.')
+      onDone()
+    }
+  })
+  useEffect(() => subscribe('providers.signIn', { id, method }, (step) => onStep(step)), [id, method])
+  return (
+    <div className="stack" aria-live="polite">
+      {notices.map((notice, index) => (
+        <Notice key={index} notice={notice} />
+      ))}
+      {asked && <Question key={asked.id} asked={asked} />}
+      {error ? (
+        <p className="models-error" role="alert">
+          {error}
+        </p>
+      ) : (
+        !asked && <p className="faint">Waiting for the provider…</p>
+      )}
+      <div className="row models-actions">
+        {asked && !asked.question.options && (
+          <Button type="submit" form="sign-in" variant="primary">
+            Continue
+          </Button>
+        )}
+        <Button onClick={onCancel}>Cancel</Button>
+      </div>
+    </div>
+  )
+}
