@@ -101,6 +101,8 @@ export interface Slots {
   messageActions: ComponentType<{ item: UserItem }>
   /** Under a tool call's line. `open` says whether its card is. */
   toolExtras: ComponentType<{ item: ToolItem; open: boolean }>
+  /** Beside “Try again”, when the last turn has failed. */
+  failureActions: ComponentType<{ item: TurnEndItem }>
   turnFooter: ComponentType<{ item: TurnEndItem }>
   /** Draws an image or an attached file, in a message or a tool's result. */
   attachmentView: ComponentType<{ block: ContentBlock }>

@@ -95,7 +95,7 @@ export function BudgetButton(): ReactNode {
 
   const { tokens = 0, dollars = 0 } = data?.spent ?? {}
   const share = Math.max(tokens / (limit.tokens ?? Infinity), dollars / (limit.dollars ?? Infinity))
-  const text = budgetText(limit) && `${Math.floor(share * 100)}% of ${budgetText(limit)}`
+  const text = budgetText(limit) && `${Math.floor(Math.min(share, 1) * 100)}% of ${budgetText(limit)}`
   function edit(): void {
     if (session) return attempt(editBudget(session.id))
     const description = 'The agent and its subagents stop at either limit.'

@@ -16,7 +16,7 @@ export default {
   composerControls: [TabModelPicker],
   composerStatus: [BudgetButton],
   aboveComposer: [SetupNotice, RetryNotice],
-  turnFooter: [FailureRemedy],
+  failureActions: [FailureRemedy],
   eventViews: [{ 'model/selected': ModelSwitch, 'surface/replace': Repair }],
   prepareSession: [(id, { options }) => options.budget && call('budget.set', { id, limit: options.budget })],
 } satisfies Feature

@@ -8,7 +8,7 @@ import { openSettings } from '../../app/state/layout.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { formatCount } from '../../ui/format.ts'
+import { formatCost, formatCount } from '../../ui/format.ts'
 import { attempt } from '../../ui/toast.tsx'
 
 const MAX_SHOWN = 200
@@ -32,8 +32,7 @@ function useListings(providers: ProviderStatus[] | undefined): Listings {
 }
 
 function facts({ contextWindow, images, prices }: ModelInfo): string {
-  const dollars = (price: number): string => `$${Number(price.toFixed(2))}`
-  const cost = prices && `${dollars(prices.input)} in, ${dollars(prices.output)} out`
+  const cost = prices && `${formatCost(prices.input)} in, ${formatCost(prices.output)} out`
   return [`${formatCount(contextWindow)} context`, images && 'images', cost].filter(Boolean).join(' · ')
 }
 

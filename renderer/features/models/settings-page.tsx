@@ -86,10 +86,7 @@ function IdleLimit({ seconds }: { seconds: number }): ReactNode {
       attempt(call('settings.update', { idleSeconds: input.valueAsNumber }))
   }
   return (
-    <Row
-      title="Idle limit"
-      description="A request is sent again after this many seconds of silence. There is no other timeout; 0 turns it off."
-    >
+    <Row title="Idle limit" description="Seconds of silence before a request is sent again. 0 means no limit.">
       <input
         key={seconds}
         className="input models-number"

@@ -105,7 +105,19 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
   return (
     <>
       {outcome === 'failed' && (
-        <Callout icon={CircleAlert} tone="danger" title="The turn failed" actions={resume}>
+        <Callout
+          icon={CircleAlert}
+          tone="danger"
+          title="The turn failed"
+          actions={
+            isLast && (
+              <>
+                {resume}
+                <Slot name="failureActions" item={item} />
+              </>
+            )
+          }
+        >
           <span title={error?.code}>{error?.message}</span>
         </Callout>
       )}
