@@ -3,10 +3,11 @@ import { _electron, chromium, test as base, expect, type Browser, type Page } fr
 import { endProcess, startWeb } from './launch.ts'
 import { findChromium, findElectron, ROOT } from './programs.ts'
 import { makeScratch, scratchEnv, type Scratch } from './scratch.ts'
-import { startScriptedModel, type Script, type ScriptedModel } from './scripted-model.ts'
+import { startScriptedModel, type Aside, type Script, type ScriptedModel } from './scripted-model.ts'
 
 interface LaunchOptions {
   script?: Script
+  aside?: Aside
   /** Put on the project list, as `bridle FOLDER` does. */
   folders?: string[]
   /** `DEEPSEEK_API_KEY: undefined` gives a first run. */
@@ -70,8 +71,8 @@ export const test = base.extend<
   async launch({ host, scratch, getBrowser }, provide) {
     const apps: App[] = []
     const pageErrors: Error[] = []
-    await provide(async ({ script = [], folders = [], env: extra } = {}) => {
-      const model = await startScriptedModel(script)
+    await provide(async ({ script = [], aside, folders = [], env: extra } = {}) => {
+      const model = await startScriptedModel(script, aside)
       const env = { ...scratchEnv(scratch, model.url), ...extra }
       const opened = await (host === 'electron'
         ? openInElectron(folders, env)

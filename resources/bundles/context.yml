@@ -6,3 +6,4 @@
 - { id: search, plugin: sqlite-search }
 - { id: session-files, plugin: session-files }
 - { id: context-command, plugin: context-command }
+- { id: mentions, plugin: mentions }

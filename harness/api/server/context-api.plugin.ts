@@ -1,4 +1,6 @@
 import { compactionPoint } from '#capabilities/compaction/tokens'
+import { suggestPaths } from '#capabilities/mentions/suggest'
+import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
 
 /** How long after start-up, or after the last write, the search index catches up. */
@@ -11,10 +13,11 @@ export default definePlugin({
 
     api.method(ctx, 'sessions.search', (query) => search.find(query))
     api.method(ctx, 'attachments.read', async ({ hash }) => (await attachments.read(hash)).toString('base64'))
-    api.method(ctx, 'commands.list', async ({ id }) => {
-      const listed = await commands.list(await agents.resume(id))
+    api.method(ctx, 'commands.list', async ({ id = '', cwd, preset }) => {
+      const listed = await commands.list(agents.get(id) ?? { cwd, scope: await agents.presetScope(preset) })
       return listed.map(({ name, description, hint }) => ({ name, description, hint }))
     })
+    api.method(ctx, 'mentions.paths', ({ cwd, typed }) => suggestPaths(resolveFolder(cwd), typed))
     api.method(ctx, 'context.limits', async ({ model }) => {
       const info = await llm.model(model)
       return { window: info.contextWindow, compactAt: compactionPoint(info) }

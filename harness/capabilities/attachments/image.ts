@@ -45,10 +45,14 @@ async function shrink(bytes: Buffer, format: string): Promise<Image> {
   return { bytes: jpeg.length <= maxBytes ? jpeg : await fitted().jpeg(50), mediaType: 'image/jpeg' }
 }
 
+function formatOf(head: Buffer): string | undefined {
+  return Object.entries(SIGNATURES).find(([, start]) => start.test(head.toString('hex', 0, 12)))?.[0]
+}
+
 /** The image in a form that every provider takes, or nothing if the bytes are not an image's. */
 export async function fitImage(data: Uint8Array, name = 'The image'): Promise<Image | undefined> {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.byteLength)
-  const [format] = Object.entries(SIGNATURES).find(([, start]) => start.test(bytes.toString('hex', 0, 12))) ?? []
+  const format = formatOf(bytes)
   if (!format) return undefined
   try {
     return format === 'gif' ? checkGif(bytes) : await shrink(bytes, format)

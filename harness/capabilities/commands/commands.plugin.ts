@@ -15,9 +15,9 @@ export default definePlugin({
       register: (owner, command) => registered.add(owner, command.name, command),
       source: (owner, name, find) => sources.add(owner, name, find),
 
-      async list(agent) {
-        const found = await Promise.all([...sources.visible(agent.scope).values()].map(async (find) => find(agent)))
-        const all = [...found.flat(), ...registered.visible(agent.scope).values()]
+      async list(place) {
+        const found = await Promise.all([...sources.visible(place.scope).values()].map(async (find) => find(place)))
+        const all = [...found.flat(), ...registered.visible(place.scope).values()]
         const byName = new Map(all.map((command) => [command.name, command]))
         return [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1))
       },

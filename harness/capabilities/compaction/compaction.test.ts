@@ -38,14 +38,14 @@ interface Options {
   /** The window that the model is said to have. The server always refuses more than 32,000 tokens. */
   window?: number
   aside?: Aside
-  scratch?: NonNullable<Parameters<typeof testHarness>[0]>['scratch']
 }
 
-async function smallModel({ reply, window = 32_000, aside = () => ({ text: 'NOTES' }), scratch }: Options) {
+async function smallModel({ reply, window = 32_000, aside = () => ({ text: 'NOTES' }) }: Options) {
   const seen = { steps: 0, refused: 0, summaries: [] as string[], last: '' }
   const fits = (request: WireRequest) => request.raw.length / 4 <= 32_000 || !++seen.refused
+  const models = { 'deepseek-flash': { contextWindow: window, maxOutput: 4000 } }
   const harness = await testHarness({
-    scratch,
+    homeFiles: { 'settings.yaml': JSON.stringify({ providers: { deepseek: { models } } }) },
     script(request) {
       harness.model.requests.length = 0
       if (!pairsAreWhole(request)) return { status: 400 }
@@ -61,18 +61,9 @@ async function smallModel({ reply, window = 32_000, aside = () => ({ text: 'NOTE
     },
   })
   const { ctx } = harness
-  const deepseek = ctx.llm.provider('deepseek')
-  const info = { id: 'm', name: 'Small', contextWindow: window, maxOutput: 4000, efforts: [] }
-  ctx.llm.register(ctx, {
-    id: 'small',
-    name: 'Small',
-    models: async () => [info],
-    stream: deepseek.stream.bind(deepseek),
-  })
   ctx.tools.register(ctx, dump)
   ctx.prompt.context(ctx, 'plan', () => [{ key: 'plan', label: 'Plan', text: '[ ] backfill the totals' }])
-  const start = () => ctx.agents.create({ cwd: harness.cwd, model: { provider: 'small', id: 'm' } })
-  return { ...harness, seen, start }
+  return { ...harness, seen, start: harness.newAgent }
 }
 
 const talk = (step: number, size = 400) => ({ text: `step ${step} ${'word '.repeat(size / 5)}` })

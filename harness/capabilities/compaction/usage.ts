@@ -33,7 +33,7 @@ export const spending: Projection<Spending> = {
     if (type === 'session/forked') state.session = NOTHING
     else if (type === 'turn/start') state.turn = NOTHING
     else if (type === 'turn/end') state.turns.set(seq, state.turn)
-    else if ((type === 'assistant/message' || type === 'usage/aside') && data.usage) {
+    else if ((type === 'assistant/message' || type === 'request/error' || type === 'usage/aside') && data.usage) {
       state.session = add(state.session, data.usage)
       if (state.running) state.turn = add(state.turn, data.usage)
     }

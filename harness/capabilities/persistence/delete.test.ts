@@ -51,6 +51,24 @@ test('deleting leaves nothing of a session or its children, and keeps what anoth
   await expect.poll(() => deleted).toHaveLength(2)
 })
 
+test('no word of a deleted session stays in the search index', async () => {
+  const { ctx, cwd, scratch } = await testHarness()
+  const ids = []
+  for (let index = 0; index < 30; index++) {
+    const session = ctx.sessions.create({ cwd, preset: 'standard' })
+    session.append('user/message', { message: userMessage(index % 10 === 3 ? 'жук' : `common words ${index}`) })
+    session.close()
+    if (index % 10 === 3) ids.push(session.id)
+    await ctx.search.find({ text: 'words', limit: 1 })
+  }
+  for (const id of ids) {
+    expect(bytesUnder(scratch.home).includes('ук')).toBe(true)
+    await ctx.agents.delete(id)
+  }
+  expect(bytesUnder(scratch.home).includes('ук')).toBe(false)
+  expect(await ctx.search.find({ text: 'words', limit: 100 })).toHaveLength(27)
+})
+
 test('a session whose child another process has open is left whole', async () => {
   const { ctx, cwd, scratch, newAgent } = await testHarness()
   const parent = await newAgent()
@@ -59,6 +77,7 @@ test('a session whose child another process has open is left whole', async () =>
   await expect(ctx.agents.delete(parent.id)).rejects.toMatchObject({ code: 'SESSION_BUSY' })
   expect(ctx.store.list()).toHaveLength(2)
   child.close()
+  await expect(ctx.agents.delete(child.id)).rejects.toMatchObject({ code: 'IS_SUBAGENT' })
   await other.ctx.agents.delete(parent.id)
   expect(ctx.store.list()).toEqual([])
 })

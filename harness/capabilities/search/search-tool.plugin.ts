@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import { definePlugin } from '#core/kernel/plugin'
-import { defineTool } from '#core/tools/tool'
+import { alsoAsking, defineTool } from '#core/tools/tool'
 import { SEARCH_TOOL } from './search.ts'
 
 const SESSIONS = 10
@@ -38,10 +38,8 @@ export default definePlugin({
 
     ctx.on('tools/pre-execute', async (call, next) => {
       const decision = await next()
-      if (decision.decision === 'deny' || call.tool !== tool || !input.parse(call.input).all_projects) return decision
-      const others = decision.decision === 'ask' ? decision.permissions : []
-      const reason = 'It searches the sessions of your other projects.'
-      return { decision: 'ask', permissions: [...others, { kind: 'call', reason }] }
+      if (call.tool !== tool || !input.parse(call.input).all_projects) return decision
+      return alsoAsking(decision, [{ kind: 'call', reason: 'It searches the sessions of your other projects.' }])
     })
   },
 })

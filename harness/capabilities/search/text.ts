@@ -40,7 +40,7 @@ function searchable({ type, data }: SessionEvent): { from: SearchMatch['from']; 
   return { from: 'agent', text: [textOf(data.message.content), ...calls].join('\n') }
 }
 
-/** What is indexed for an event. Taking an event out needs the same text again, so a change here needs a new index. */
+/** Long output is indexed with each word once, which keeps the index small. */
 export function indexedText(event: SessionEvent): string | undefined {
   const { from, text } = searchable(event) ?? {}
   if (!text) return undefined

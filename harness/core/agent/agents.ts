@@ -76,6 +76,8 @@ export class Agents {
   /** Stops a session's agent and its descendants, and erases them all. */
   async delete(id: string): Promise<void> {
     const { sessions } = this.#ctx
+    const { parentId } = sessions.header(id)
+    if (parentId) throw new BridleError('IS_SUBAGENT', `A subagent goes with its parent. Delete ${parentId} instead.`)
     for (const each of sessions.tree(id)) await (await (this.#resuming.get(each) ?? this.get(each)))?.dispose()
     await sessions.delete(id)
   }
@@ -86,7 +88,7 @@ export class Agents {
   }
 
   async #start(preset: string, openSession: () => Session): Promise<Agent> {
-    const scope = await Scope.open((await this.#presetScope(preset)).ctx)
+    const scope = await Scope.open((await this.presetScope(preset)).ctx)
     let agent: Agent | undefined
     try {
       agent = new Agent(openSession(), scope, this.#ctx.loop)
@@ -102,7 +104,7 @@ export class Agents {
   }
 
   /** A preset's plugins start once, on first use, and its agents share them. */
-  #presetScope(name: string): Promise<Scope> {
+  presetScope(name = this.#defaultPreset): Promise<Scope> {
     const mount = async (): Promise<Scope> => {
       const scope = await Scope.open(this.#ctx)
       try {

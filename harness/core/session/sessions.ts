@@ -137,12 +137,21 @@ export class Sessions {
     }
   }
 
-  /** A new session that starts with the first `length` events of another. No call may be open at that point. */
+  /**
+   * A new session that starts with the first `length` events of another. No call may be open at that point. With no
+   * length it has them all, but for a reply whose calls are still running.
+   */
   fork(id: string, length = Infinity, changes: Partial<NewSession> = {}): Session {
     const header = this.header(id)
     const events = this.read(id).slice(0, length)
     const { calls } = events.reduce(openWork.apply, openWork.init(header))
     if (calls.values().some(({ parentId }) => !parentId)) {
+      if (length === Infinity)
+        return this.fork(
+          id,
+          events.findLastIndex(({ type }) => type === 'assistant/message'),
+          changes,
+        )
       throw new BridleError('NOT_A_BOUNDARY', 'A tool call is open at that point. Fork before its step, or after it.')
     }
     const session = this.create({ cwd: header.cwd, preset: header.preset, ...changes }, events)

@@ -6,6 +6,7 @@ import type { OwnedProcess, SpawnRequest } from '#capabilities/subprocess/subpro
 import { BridleError } from '#core/errors'
 import { hiddenUnder, type SandboxPolicy } from '#native-sandbox/policy'
 import type { Query } from '../fs.ts'
+import { ripgrepPath } from '../ripgrep-path.ts'
 
 export type Start = (request: Pick<SpawnRequest, 'argv' | 'cwd'>) => Promise<OwnedProcess>
 
@@ -33,7 +34,6 @@ export async function ripgrep(
   const stats = fs.statSync(target)
   if (!stats.isDirectory() && !stats.isFile()) throw new BridleError('NOT_A_FILE', `${target} is a pipe or a device.`)
   const folder = stats.isDirectory() ? target : path.dirname(target)
-  const { rgPath } = await import('@vscode/ripgrep')
   const { default: picomatch } = await import('picomatch')
   const wanted = query.glob ? picomatch(query.glob, { dot: true, basename: !query.glob.includes('/') }) : () => true
   const args = [
@@ -43,7 +43,7 @@ export async function ripgrep(
     '--',
     stats.isDirectory() ? '.' : `./${path.basename(target)}`,
   ]
-  const program = rgPath.replace(/app\.asar(?=[\\/])/, '$&.unpacked')
+  const program = await ripgrepPath()
   const child = await start({ argv: [program, ...args], cwd: folder })
   const errors = text(child.stderr).catch(() => '')
   for await (const line of createInterface({ input: child.stdout })) {

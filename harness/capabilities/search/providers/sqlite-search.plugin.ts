@@ -17,7 +17,6 @@ export default definePlugin({
     const { kernel, store } = ctx
     const file = path.join(kernel.home, 'search.db')
     const stopping = new AbortController()
-    const deleting = new Set<string>()
     let opened: TextIndex | undefined
     let queue = Promise.resolve()
     let waiting = 0
@@ -42,10 +41,11 @@ export default definePlugin({
     }
 
     function catchUp(): Iterator<void> | undefined {
-      const backlog = index()
-        .backlog()
-        .filter(({ id }) => !deleting.has(id))
-      return backlog.length > 0 ? backlog.values().flatMap((change) => index().add(change)) : undefined
+      const backlog = index().backlog()
+      const jobs = backlog
+        .values()
+        .flatMap((change) => (change.deleted ? index().remove([change.id]) : index().add(change)))
+      return backlog.length > 0 ? jobs : undefined
     }
 
     const search: Search = {
@@ -64,11 +64,11 @@ export default definePlugin({
       },
     }
 
-    ctx.on('session/deleting', async (id) => {
-      deleting.add(id)
-      if (existsSync(file)) await enqueue(() => index().remove(id), true)
+    ctx.on('session/deleted', async (ids) => {
+      if (!existsSync(file)) return
+      await enqueue(() => index().remove(ids), true)
+      index().scrub()
     })
-    ctx.on('session/deleted', () => opened?.scrub())
     ctx.effect(function* () {
       yield () => {
         stopping.abort()

@@ -14,18 +14,20 @@ const MIGRATIONS = [
      stored_at INTEGER NOT NULL DEFAULT 0
    ) STRICT;
    CREATE INDEX sessions_by_write ON sessions (stored_at);
-   CREATE VIRTUAL TABLE words USING fts5(text, folder, content = '', columnsize = 0, tokenize = 'trigram case_sensitive 1');
-   INSERT INTO words (words, rank) VALUES ('secure-delete', 1)`,
+   CREATE VIRTUAL TABLE words USING fts5(text, folder, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1')`,
 ]
 
 const SEQ_BITS = 32n
 const EVENTS_IN_A_READ = 64
+const PAGES_IN_A_MERGE = 64
 const MATCHES_IN_A_SESSION = 3
 
 interface Row {
   key: number
   length: number
 }
+
+const rowidOf = (key: number, seq: number): bigint => (BigInt(key) << SEQ_BITS) + BigInt(seq)
 
 /** A folder as exactly one trigram, so that the index itself narrows a search to a project. */
 function folderMark(cwd: string): string {
@@ -47,7 +49,7 @@ export class TextIndex {
   /** The changes to the store that are not indexed yet. */
   backlog(): StoreChange[] {
     const indexedUpTo = this.#sql('SELECT ifnull(max(stored_at), 0) FROM sessions').pluck().get() as number
-    return this.#store.changes(indexedUpTo).filter(({ deleted }) => !deleted)
+    return this.#store.changes(indexedUpTo).filter(({ id, deleted }) => !deleted || this.#row(id))
   }
 
   /** Runs a job for about `ms` in one transaction, and says whether it is done. */
@@ -69,18 +71,32 @@ export class TextIndex {
       if (unread[0]?.seq !== row.length) unread = this.#store.read(id, row.length, row.length + EVENTS_IN_A_READ)
       const event = unread.shift()
       if (!event) break
-      this.#write(null, row, event, header.cwd)
+      this.#insert(row, event, header.cwd)
     }
     this.#sql('UPDATE sessions SET stored_at = ? WHERE id = ?').run(storedAt, id)
   }
 
-  /** The session must still be in the store, since FTS5 erases a row's words only when it is told them. */
-  *remove(id: string): Generator<void> {
-    const { cwd } = this.#store.header(id)!
-    for (let row; (row = this.#row(id))?.length; yield) {
-      this.#write('delete', row, this.#store.read(id, row.length - 1, row.length)[0]!, cwd)
+  /**
+   * A deleted row's words stay in the file until their segment is merged, so this merges everything. FTS5's own
+   * `secure-delete` takes seconds for each megabyte of text.
+   */
+  *remove(ids: string[]): Generator<void> {
+    const rows = ids.flatMap((id) => this.#row(id) ?? [])
+    if (rows.length === 0) return
+    const erase = this.#sql('DELETE FROM words WHERE rowid >= ? AND rowid < ?')
+    for (const { key, length } of rows) {
+      for (let seq = 0; seq < length; seq += EVENTS_IN_A_READ, yield) {
+        erase.run(rowidOf(key, seq), rowidOf(key, seq + EVENTS_IN_A_READ))
+      }
     }
-    this.#sql('DELETE FROM sessions WHERE id = ?').run(id)
+    const written = (): number => this.#sql('SELECT total_changes()').pluck().get() as number
+    // A merge that had work to do changes at least two rows.
+    for (let before = -Infinity; written() - before >= 2; yield) {
+      before = written()
+      this.#sql(`INSERT INTO words (words, rank) VALUES ('merge', -${PAGES_IN_A_MERGE})`).run()
+    }
+    // Last, so that the backlog still has them if this is cut short.
+    for (const { key } of rows) this.#sql('DELETE FROM sessions WHERE key = ?').run(key)
   }
 
   /** The sessions with an event that has every term, the last indexed first, with the latest few of those events. */
@@ -112,12 +128,11 @@ export class TextIndex {
     this.#database.close()
   }
 
-  #write(command: 'delete' | null, { key }: Row, event: SessionEvent, cwd: string): void {
+  #insert({ key }: Row, event: SessionEvent, cwd: string): void {
     const text = indexedText(event)
-    const rowid = (BigInt(key) << SEQ_BITS) + BigInt(event.seq)
-    const insert = this.#sql('INSERT INTO words (words, rowid, text, folder) VALUES (?, ?, ?, ?)')
-    if (text) insert.run(command, rowid, text, folderMark(cwd))
-    this.#sql('UPDATE sessions SET length = ? WHERE key = ?').run(command ? event.seq : event.seq + 1, key)
+    const insert = this.#sql('INSERT INTO words (rowid, text, folder) VALUES (?, ?, ?)')
+    if (text) insert.run(rowidOf(key, event.seq), text, folderMark(cwd))
+    this.#sql('UPDATE sessions SET length = ? WHERE key = ?').run(event.seq + 1, key)
   }
 
   #row(id: string): Row | undefined {

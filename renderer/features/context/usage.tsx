@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react'
+import { cacheHitRate, inputTokens, spending } from '#api/context'
+import type { TurnEndItem } from '#api/conversation'
+import type { Usage } from '#api/log'
+import { useProjection, useSessionScope } from '../../app/session.tsx'
+import { formatCost, formatCount } from '../../ui/format.ts'
+
+const COLUMNS: Record<string, (usage: Usage) => string> = {
+  Input: (usage) => formatCount(inputTokens(usage)),
+  Cached: (usage) => `${cacheHitRate(usage)}%`,
+  Output: ({ output }) => formatCount(output),
+  Cost: ({ cost }) => (cost === undefined ? '–' : formatCost(cost)),
+}
+
+export function UsageTable(): ReactNode {
+  const { turn, session, running } = useProjection(spending)
+  const rows = { [running ? 'This turn' : 'Last turn']: turn, Session: session }
+  return (
+    <table className="usage-table">
+      <thead>
+        <tr>
+          <td />
+          {Object.keys(COLUMNS).map((name) => (
+            <th key={name}>{name}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {Object.entries(rows).map(([label, usage]) => (
+          <tr key={label}>
+            <th scope="row">{label}</th>
+            {Object.entries(COLUMNS).map(([name, format]) => (
+              <td key={name}>{format(usage)}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  )
+}
+
+export function TurnUsage({ item }: { item: TurnEndItem }): ReactNode {
+  const usage = useSessionScope().log.project(spending).turns.get(item.seq)
+  if (!usage || inputTokens(usage) === 0) return null
+  const tokens = `${formatCount(inputTokens(usage))} in (${cacheHitRate(usage)}% cached) · ${formatCount(usage.output)} out`
+  return <span className="faint">{usage.cost ? `${tokens} · ${formatCost(usage.cost)}` : tokens}</span>
+}

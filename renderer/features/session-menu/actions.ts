@@ -1,0 +1,27 @@
+import type { SessionSummary } from '#api/log'
+import { call } from '../../app/connection.ts'
+import { closeTabs, openSession } from '../../app/state/tabs.ts'
+import { confirm } from '../../ui/dialog.tsx'
+import { toast } from '../../ui/toast.tsx'
+
+export async function forkSession({ id }: SessionSummary): Promise<void> {
+  openSession(await call('sessions.fork', { id }))
+}
+
+export async function setArchived(session: SessionSummary, archived: boolean): Promise<void> {
+  await call('sessions.archive', { id: session.id, archived })
+  if (!archived) return
+  closeTabs(({ sessionId }) => sessionId === session.id)
+  toast('The session was archived.', { action: { label: 'Undo', run: () => setArchived(session, false) } })
+}
+
+export async function deleteSession({ id, title }: SessionSummary): Promise<void> {
+  const confirmed = await confirm({
+    title: `Delete “${title || 'New agent'}”?`,
+    description:
+      'Its conversation, subagents and attachments are erased for good. The files of the project stay as they are.',
+    action: 'Delete',
+    danger: true,
+  })
+  if (confirmed) await call('sessions.delete', { id })
+}

@@ -1,0 +1,56 @@
+import { Archive, ArchiveRestore, GitFork, Pencil, Trash2 } from 'lucide-react'
+import type { SessionSummary } from '#api/log'
+import type { Feature } from '../../app/feature.ts'
+import { useSessions } from '../../app/state/sessions.ts'
+import { focusedTab } from '../../app/state/tabs.ts'
+import { showDialog } from '../../ui/dialog.tsx'
+import type { MenuItem } from '../../ui/menu.tsx'
+import { deleteSession, forkSession, setArchived } from './actions.ts'
+import { ArchivedDialog, RenameDialog } from './dialogs.tsx'
+
+const rename = (session: SessionSummary): void =>
+  showDialog((close) => <RenameDialog session={session} close={close} />)
+
+function sessionMenu(session: SessionSummary): MenuItem[] {
+  const { archived, parentId } = session
+  const items: MenuItem[] = [
+    { label: 'Rename…', icon: Pencil, run: () => rename(session) },
+    { label: 'Fork', icon: GitFork, run: () => forkSession(session) },
+  ]
+  // A subagent comes and goes with the session that started it.
+  if (parentId) return items
+  return [
+    ...items,
+    {
+      label: archived ? 'Restore' : 'Archive',
+      icon: archived ? ArchiveRestore : Archive,
+      run: () => setArchived(session, !archived),
+    },
+    { label: 'Delete…', icon: Trash2, danger: true, run: () => deleteSession(session) },
+  ]
+}
+
+const onFocused = (act: (session: SessionSummary) => unknown) => (): unknown => {
+  const session = useSessions.getState().byId[focusedTab()?.sessionId ?? '']
+  return session && act(session)
+}
+
+export default {
+  order: 90,
+  sessionMenu: [sessionMenu],
+  projectMenu: [
+    ({ path }) => [
+      {
+        label: 'Archived sessions…',
+        icon: Archive,
+        run: () => showDialog((close) => <ArchivedDialog cwd={path} close={close} />),
+      },
+    ],
+  ],
+  commands: [
+    { title: 'Rename session', keys: ['F2'], run: onFocused(rename) },
+    { title: 'Fork session', run: onFocused(forkSession) },
+    { title: 'Archive session', run: onFocused((session) => setArchived(session, true)) },
+    { title: 'Delete session', run: onFocused(deleteSession) },
+  ],
+} satisfies Feature
