@@ -30,9 +30,9 @@ export function resolveFolder(folder: string): string {
 
 /** The live agents of this process. */
 export class Agents {
+  readonly defaultPreset: string
   readonly #ctx: Context
   readonly #kernel: Kernel
-  readonly #defaultPreset: string
   readonly #live = new Map<string, Agent>()
   readonly #resuming = new Map<string, Promise<Agent>>()
   readonly #presets = new Map<string, Promise<Scope>>()
@@ -40,7 +40,7 @@ export class Agents {
   constructor(ctx: Context, defaultPreset: string) {
     this.#ctx = ctx
     this.#kernel = ctx.kernel
-    this.#defaultPreset = defaultPreset
+    this.defaultPreset = defaultPreset
   }
 
   get(id: string): Agent | undefined {
@@ -51,7 +51,7 @@ export class Agents {
     return [...this.#live.values()]
   }
 
-  async create({ cwd, preset = this.#defaultPreset, model, parentId }: NewAgent): Promise<Agent> {
+  async create({ cwd, preset = this.defaultPreset, model, parentId }: NewAgent): Promise<Agent> {
     const { sessions, llm } = this.#ctx
     const selected = model ?? llm.defaultModel()
     llm.provider(selected.provider)

@@ -1,5 +1,5 @@
 import { textBlocks } from '../llm/messages.ts'
-import type { Projection, TurnEnd } from './events.ts'
+import type { Projection, SessionEventMap, TurnEnd } from './events.ts'
 import type { Session } from './session.ts'
 
 /** What has begun in a log and not ended. */
@@ -36,18 +36,26 @@ const OUTCOME_UNKNOWN = [
   'This call was interrupted while it ran, and its outcome is unknown. Check what it did before you repeat it.',
 ] as const
 
+type Closing = {
+  [Type in 'tool/result' | 'step/end' | 'turn/end']: { type: Type; data: SessionEventMap[Type] }
+}['tool/result' | 'step/end' | 'turn/end']
+
+/** The events that end what is open. A background job's call outlives the turn, unless `nested` ends it too. */
+export function closingEvents({ turn, step, calls }: OpenWork, end: TurnEnd, nested: boolean): Closing[] {
+  const events: Closing[] = []
+  for (const [callId, { name, started, parentId }] of calls) {
+    if (parentId && !nested) continue
+    const [errorCode, text] = started ? OUTCOME_UNKNOWN : NOT_STARTED
+    const message = { role: 'tool', callId, name, content: textBlocks(text), errorCode } as const
+    events.push({ type: 'tool/result', data: { message, parentId } })
+  }
+  if (step) events.push({ type: 'step/end', data: {} })
+  if (turn) events.push({ type: 'turn/end', data: end })
+  return events
+}
+
 /** Ends an open turn so that the history is valid: every call gets a result, and none is run. */
 export function endTurn(session: Session, end: TurnEnd): void {
-  const { turn, step, calls } = session.project(openWork)
-  for (const [callId, { name, started, parentId }] of Array.from(calls)) {
-    // A background job's call outlives the turn, and logs its own result.
-    if (parentId && end.outcome !== 'interrupted' && end.outcome !== 'forked') continue
-    const [errorCode, text] = started ? OUTCOME_UNKNOWN : NOT_STARTED
-    session.append('tool/result', {
-      message: { role: 'tool', callId, name, content: textBlocks(text), errorCode },
-      parentId,
-    })
-  }
-  if (step) session.append('step/end', {})
-  if (turn) session.append('turn/end', end)
+  const nested = end.outcome === 'interrupted' || end.outcome === 'forked'
+  for (const { type, data } of closingEvents(session.project(openWork), end, nested)) session.append(type, data)
 }
