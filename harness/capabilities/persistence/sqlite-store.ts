@@ -5,6 +5,7 @@ import type { SessionQuery, SessionStore, StoreChange } from '#core/session/stor
 import type { SessionSummary } from '#core/session/summary'
 import { openDatabase, scrub, storageError } from './database.ts'
 import { eraseSession, reclaimSpace, rewriteSessions } from './erase.ts'
+import { attachmentsIn } from './jsonl-format.ts'
 import { WriterLock } from './writer-lock.ts'
 
 const MIGRATIONS = [
@@ -46,9 +47,6 @@ const NEXT_WRITE = `max(
   (SELECT ifnull(max(stored_at), 0) + 1 FROM sessions),
   (SELECT ifnull(max(stored_at), 0) + 1 FROM deletions))`
 
-/** Inside a JSON string the quotes would be escaped, so this finds only real fields. */
-const ATTACHMENT_FIELD = /"attachment":"([\da-f]{64})"/g
-
 const FILTERS = {
   cwd: 'cwd = @cwd',
   parentId: 'parent_id IS @parentId',
@@ -84,7 +82,7 @@ export class SqliteStore implements SessionStore {
       for (const event of events) {
         const json = JSON.stringify(event)
         insert.run(id, event.seq, json)
-        for (const [, hash] of json.matchAll(ATTACHMENT_FIELD)) {
+        for (const hash of attachmentsIn(json)) {
           this.#sql(`INSERT OR IGNORE INTO attachments VALUES (${KEY_OF_ID}, ?)`).run(id, hash)
         }
       }
