@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, globSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite, { type Database } from 'better-sqlite3'
@@ -51,6 +51,8 @@ export default definePlugin({
         replaceFile(fileOf(name), sealed ? SEALED + sealed.toString('base64') : PLAIN + secret, 0o600)
       },
       remove: async (name) => rmSync(fileOf(name), { force: true }),
+      names: () =>
+        globSync('*.secret', { cwd: folder }).map((file) => decodeURIComponent(path.basename(file, '.secret'))),
       async exclusive(name, work) {
         makeFolder()
         const database = new Sqlite(fileOf(name, '.lock'), { timeout: 0 })

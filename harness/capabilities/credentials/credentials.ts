@@ -8,6 +8,7 @@ export interface Credentials {
   /** Needs no access to the old value. */
   set(name: string, secret: string): Promise<void>
   remove(name: string): Promise<void>
+  names(): string[]
   /** Runs `work` while no other caller, in any process, does for that name: a refresh token can be spent only once. */
   exclusive<T>(name: string, work: () => Promise<T>): Promise<T>
 }
