@@ -7,6 +7,7 @@ import { modelEndpoints } from './endpoints/models.ts'
 import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
+import { transferEndpoints } from './endpoints/transfer.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
 
 /** Everything that a client can ask of a harness, over any transport. */
@@ -17,6 +18,7 @@ export const contract = {
   ...jobEndpoints,
   ...contextEndpoints,
   ...teamEndpoints,
+  ...transferEndpoints,
   ...workspaceEndpoints,
 }
 

@@ -8,3 +8,4 @@
 - { id: schedule-waker, plugin: schedule-waker }
 - { id: models-api, plugin: models-api }
 - { id: sandbox-api, plugin: sandbox-api }
+- { id: transfer-api, plugin: transfer-api }

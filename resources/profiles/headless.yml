@@ -7,3 +7,4 @@ bundles:
   - sandbox
   - team
   - files
+  - transfer

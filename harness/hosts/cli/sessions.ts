@@ -5,6 +5,7 @@ import type { SessionSummary } from '#core/session/summary'
 import { parseOptions, usageError, type Command } from './command.ts'
 import { findSession } from './find-session.ts'
 import { printable } from './progress.ts'
+import { exportSession, importSession } from './transfer.ts'
 
 type Action = Command['run']
 
@@ -64,6 +65,8 @@ const setArchived = (archived: boolean): Action =>
 const ACTIONS = new Map([
   ['list', list],
   ['search', search],
+  ['export', exportSession],
+  ['import', importSession],
   ['rename', onSession((ctx, id, title) => ctx.sessions.edit(id, (session) => rename(session, title)), { text: true })],
   ['archive', setArchived(true)],
   ['unarchive', setArchived(false)],
@@ -75,6 +78,8 @@ export const sessionsCommand: Command = {
   usage: `sessions ACTION
     list [--cwd FOLDER] [--archived] [--json]          the stored sessions, newest first
     search TEXT [--cwd FOLDER] [--limit N] [--json]    the sessions that have those words
+    export ID|last [--format jsonl|html] [-o FILE]     with its subagents and attachments, and secrets masked
+    import FILE [--cwd FOLDER]                         a log of Bridle, DSH, pi, Claude Code or Codex; prints the id
     rename ID|last TITLE
     archive ID|last, unarchive ID|last
     fork ID|last                                       prints the copy's id
