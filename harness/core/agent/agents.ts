@@ -104,7 +104,7 @@ export class Agents {
   }
 
   /** A preset's plugins start once, on first use, and its agents share them. */
-  presetScope(name = this.#defaultPreset): Promise<Scope> {
+  presetScope(name = this.defaultPreset): Promise<Scope> {
     const mount = async (): Promise<Scope> => {
       const scope = await Scope.open(this.#ctx)
       try {
