@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini'
 import type { ErrorInfo } from '#core/errors'
 import type { Endpoint } from './define.ts'
+import { approvalEndpoints } from './endpoints/approvals.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { modelEndpoints } from './endpoints/models.ts'
@@ -14,6 +15,7 @@ import { workspaceEndpoints } from './endpoints/workspace.ts'
 export const contract = {
   ...modelEndpoints,
   ...sandboxEndpoints,
+  ...approvalEndpoints,
   ...sessionEndpoints,
   ...jobEndpoints,
   ...contextEndpoints,

@@ -1,5 +1,6 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
+import type { RequestKind, RequestMap } from '#api/approvals'
 import type { Input } from '#api/contract'
 import type { ToolItem, TurnEndItem, UserItem } from '#api/conversation'
 import type { Project } from '#api/endpoints/workspace'
@@ -49,6 +50,13 @@ export interface Sending {
 
 export type EventViews = { [Type in EventType]?: ComponentType<{ event: SessionEvent<Type> }> }
 
+type RequestViews = {
+  [Kind in RequestKind]?: ComponentType<{
+    details: RequestMap[Kind]['details']
+    answer(value: RequestMap[Kind]['answer']): void
+  }>
+}
+
 /** The places where a feature can put things. docs/window.md shows where each is. */
 export interface Slots {
   /** Runs once, when the window is connected and its stores are loaded. */
@@ -70,6 +78,8 @@ export interface Slots {
   sessionMenu: (session: SessionSummary) => MenuItem[]
   /** After a session's title, in its tab and in the sidebar. */
   sessionMarks: ComponentType<{ sessionId: string }>
+  /** The card for a kind of request to the person. It is drawn above the composer and in the Inbox, in no session. */
+  requestViews: RequestViews
   /** Files dropped outside a composer. Return true to claim them. */
   windowDrop: (files: File[]) => boolean
 

@@ -1,1 +1,2 @@
 - { id: file-tools, plugin: file-tools }
+- { id: instructions, plugin: instructions }

@@ -8,3 +8,4 @@ bundles:
   - team
   - files
   - transfer
+  - approvals

@@ -14,7 +14,7 @@ export default definePlugin({
     api.method(ctx, 'sessions.search', (query) => search.find(query))
     api.method(ctx, 'attachments.read', async ({ hash }) => (await attachments.read(hash)).toString('base64'))
     api.method(ctx, 'commands.list', async ({ id = '', cwd, preset }) => {
-      const listed = await commands.list(agents.get(id) ?? { cwd, scope: await agents.presetScope(preset) })
+      const listed = await commands.list(agents.get(id) ?? { cwd, scope: await agents.presetScope(preset, cwd) })
       return listed.map(({ name, description, hint }) => ({ name, description, hint }))
     })
     api.method(ctx, 'mentions.paths', ({ cwd, typed }) => suggestPaths(resolveFolder(cwd), typed))

@@ -56,7 +56,7 @@ export class Agents {
     const selected = model ?? llm.defaultModel()
     llm.provider(selected.provider)
     const fields = { cwd: resolveFolder(cwd), preset, parentId }
-    return this.#start(preset, () => {
+    return this.#start(fields, () => {
       const session = sessions.create(fields)
       session.append('model/selected', { model: selected })
       return session
@@ -68,7 +68,7 @@ export class Agents {
     const known = this.#resuming.get(id) ?? this.#live.get(id)
     if (known) return known
     const { sessions } = this.#ctx
-    const started = this.#start(sessions.header(id).preset, () => sessions.open(id))
+    const started = this.#start(sessions.header(id), () => sessions.open(id))
     this.#resuming.set(id, started)
     return started.finally(() => this.#resuming.delete(id))
   }
@@ -87,8 +87,8 @@ export class Agents {
     await Promise.all(this.list().map((agent) => agent.dispose()))
   }
 
-  async #start(preset: string, openSession: () => Session): Promise<Agent> {
-    const scope = await Scope.open((await this.presetScope(preset)).ctx)
+  async #start({ preset, cwd }: { preset: string; cwd: string }, openSession: () => Session): Promise<Agent> {
+    const scope = await Scope.open((await this.presetScope(preset, cwd)).ctx)
     let agent: Agent | undefined
     try {
       agent = new Agent(openSession(), scope, this.#ctx.loop)
@@ -104,19 +104,22 @@ export class Agents {
   }
 
   /** A preset's plugins start once, on first use, and its agents share them. */
-  presetScope(name = this.defaultPreset): Promise<Scope> {
+  presetScope(name = this.defaultPreset, cwd?: string): Promise<Scope> {
+    const { files = [], version = '' } = (cwd && this.#ctx.bail('agent/patches', cwd)) || {}
+    const key = `${name} ${version}`
+    const sources = { ...this.#kernel, patches: [...files, ...(this.#kernel.patches ?? [])] }
     const mount = async (): Promise<Scope> => {
       const scope = await Scope.open(this.#ctx)
       try {
-        await mountRows(scope.ctx, composeTree(this.#kernel, 'preset', name).rows, this.#kernel.catalog)
+        await mountRows(scope.ctx, composeTree(sources, 'preset', name).rows, this.#kernel.catalog)
         return scope
       } catch (error) {
-        this.#presets.delete(name)
+        this.#presets.delete(key)
         await scope.dispose()
         throw error
       }
     }
-    if (!this.#presets.has(name)) this.#presets.set(name, mount())
-    return this.#presets.get(name)!
+    if (!this.#presets.has(key)) this.#presets.set(key, mount())
+    return this.#presets.get(key)!
   }
 }

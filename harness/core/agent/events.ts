@@ -29,6 +29,8 @@ declare module '@deepseek-ai/cordis' {
     loop: Loop
   }
   interface Events {
+    /** Patches for the preset of an agent that starts in `cwd`. Agents with the same `version` share its plugins. */
+    'agent/patches'(cwd: string): { files: string[]; version: string } | undefined
     /** The agent is new or resumed, and has not run. A throw undoes it. */
     'agent/created'(agent: Agent): void | Promise<void>
     /** `agent.busy` changed. */

@@ -8,6 +8,7 @@ import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
 import { doctorCommand } from './doctor.ts'
 import { loginCommand, modelsCommand } from './models.ts'
+import { rulesCommand, trustCommand } from './permissions.ts'
 import { runCommand } from './run.ts'
 import { sessionsCommand } from './sessions.ts'
 
@@ -18,6 +19,8 @@ const COMMANDS = new Map<string, Command>([
   ['models', modelsCommand],
   ['login', loginCommand],
   ['sessions', sessionsCommand],
+  ['rules', rulesCommand],
+  ['trust', trustCommand],
 ])
 
 const GLOBAL_OPTIONS = {

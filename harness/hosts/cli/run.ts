@@ -8,6 +8,7 @@ import { textOf, userMessage } from '#core/llm/messages'
 import { SANDBOX_MODES } from '#native-sandbox/grants'
 import { parseOptions, usageError, type Command } from './command.ts'
 import { findSession } from './find-session.ts'
+import { chosenPreset, GRANT_OPTIONS, GRANT_USAGE, grantInAdvance } from './grant-options.ts'
 import { chosenBudget, chosenModel } from './model-options.ts'
 import { printable, showProgress } from './progress.ts'
 
@@ -21,14 +22,16 @@ const OPTIONS = {
   sandbox: { type: 'string' },
   resume: { type: 'string' },
   json: { type: 'boolean' },
+  ...GRANT_OPTIONS,
 } as const
 
 type Values = ReturnType<typeof parseOptions<typeof OPTIONS>>['values']
 
 async function startAgent(ctx: Context, { resume, preset, ...values }: Values): Promise<Agent> {
   const cwd = resolveFolder(values.cwd ?? '.')
-  if (!resume) return ctx.agents.create({ cwd, preset, model: await chosenModel(ctx, values) })
-  const header = ctx.sessions.header(findSession(ctx, resume, cwd))
+  const header = resume ? ctx.sessions.header(findSession(ctx, resume, cwd)) : undefined
+  await grantInAdvance(ctx, values, header?.cwd ?? cwd)
+  if (!header) return ctx.agents.create({ cwd, preset, model: await chosenModel(ctx, values) })
   if (preset && preset !== header.preset) throw usageError(`That session keeps its preset, ${header.preset}.`)
   if (values.cwd && cwd !== header.cwd) throw usageError(`That session works in ${header.cwd}.`)
   const model = await chosenModel(ctx, values, ctx.sessions.summary(header.id).model)
@@ -58,6 +61,7 @@ export const runCommand: Command = {
     --budget-tokens N, --budget-dollars N   stop once the session has spent this
     --preset NAME
     --sandbox MODE          ${SANDBOX_MODES.join(', ')}
+    ${GRANT_USAGE}
     --resume ID|last        continue a session; "last" is the project's newest
     --json                  print the events, one a line`,
   profile: 'headless',
@@ -67,6 +71,7 @@ export const runCommand: Command = {
     if (!task.trim()) throw usageError('Give a task, as in: bridle run "fix the failing test".')
     const mode = SANDBOX_MODES.find((known) => known === values.sandbox)
     if (values.sandbox !== undefined && !mode) throw usageError(`--sandbox takes one of: ${SANDBOX_MODES.join(', ')}.`)
+    const permissions = chosenPreset(values)
     const budget = chosenBudget(values)
     return boot(async (ctx, interrupted) => {
       let sessionId: string | undefined
@@ -76,6 +81,7 @@ export const runCommand: Command = {
         })
       }
       const agent = await startAgent(ctx, values)
+      if (permissions) ctx.approvals.setPreset(agent, permissions)
       if (mode) ctx.sandbox.setMode(agent, mode)
       if (budget) agent.session.append('budget/set', budget)
       if (process.stderr.isTTY) showProgress(ctx, agent.id)

@@ -51,7 +51,7 @@ export async function ripgrep(
     if (!name.startsWith('.') || !wanted(name.slice(2).replaceAll(path.sep, '/'))) continue
     if (take(path.join(folder, name), rest)) continue
     child.stdout.destroy()
-    return void (await child.kill())
+    return child.kill()
   }
   const [code, problem] = await Promise.all([child.exited, errors])
   if (code === 2 && problem) throw new BridleError('BAD_PATTERN', problem.replace(/^rg: /, '').trim())

@@ -1,0 +1,5 @@
+export * from '#capabilities/approvals/events'
+export * from '#capabilities/approvals/wording'
+export type * from '#capabilities/person/requests'
+export { DEFAULT_MODE, loggedMode } from '#capabilities/sandbox/events'
+export type { TrustStatus } from '#capabilities/trust/status'

@@ -1,0 +1,31 @@
+import { resolveFolder } from '#core/agent/agents'
+import { definePlugin } from '#core/kernel/plugin'
+
+export default definePlugin({
+  inject: ['agents', 'api', 'approvals', 'person', 'trust'],
+  apply(ctx) {
+    const { agents, api, approvals, person, trust } = ctx
+
+    // Requests wait in the host while no window is connected, and so outlast a reload.
+    person.attend(ctx)
+    api.feed(ctx, 'requests.watch', (_, push) => {
+      push(person.pending())
+      return ctx.on('person/requests', () => push(person.pending()))
+    })
+    api.method(ctx, 'requests.answer', ({ id, answer }) => person.answer(id, answer))
+
+    api.method(ctx, 'permissions.defaults', () => approvals.defaults)
+    api.method(ctx, 'permissions.set', async ({ id, preset }) => approvals.setPreset(await agents.resume(id), preset))
+    api.method(ctx, 'rules.list', () => approvals.rules())
+    api.method(ctx, 'rules.revoke', ({ id }) => approvals.revoke(id))
+
+    api.method(ctx, 'trust.status', ({ project }) => trust.status(resolveFolder(project)))
+    api.method(ctx, 'trust.list', ({ projects }) =>
+      [...new Set([...projects, ...trust.list()])]
+        .map((project) => trust.status(project))
+        .filter(({ state, files }) => state !== 'untrusted' || files.length > 0),
+    )
+    api.method(ctx, 'trust.grant', ({ project, digest }) => trust.grant(resolveFolder(project), digest))
+    api.method(ctx, 'trust.revoke', ({ project }) => trust.revoke(project))
+  },
+})

@@ -1,0 +1,64 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { State } from '#capabilities/state/state'
+import type { Agent } from '#core/agent/agent'
+import type { Agents } from '#core/agent/agents'
+import { BridleError } from '#core/errors'
+import { sessionRules, type KeptRule, type Rule } from './events.ts'
+
+const KEY = 'rule:'
+
+/** Where rules are kept: a session's in its log, a project's in Bridle's home, where no agent can write one. */
+export class RuleBook {
+  readonly inAdvance: Rule[] = []
+  readonly #agents: Agents
+  readonly #state: State
+
+  constructor(agents: Agents, state: State) {
+    this.#agents = agents
+    this.#state = state
+  }
+
+  rootOf(agent: Agent): Agent {
+    const parent = this.#agents.get(agent.session.header.parentId ?? '')
+    return parent ? this.rootOf(parent) : agent
+  }
+
+  rulesOf(agent: Agent): Rule[] {
+    const { cwd, session } = this.rootOf(agent)
+    const ofProject = this.#ofProjects().flatMap(({ project, rule }) => (project === cwd ? rule : []))
+    return [...this.inAdvance, ...session.project(sessionRules).values(), ...ofProject]
+  }
+
+  list(): KeptRule[] {
+    const ofSessions = this.#agents.list().flatMap(({ id: sessionId, cwd: project, session }) =>
+      Array.from(session.project(sessionRules), ([id, rule]) => ({
+        id: `${sessionId}/${id}`,
+        rule,
+        project,
+        sessionId,
+      })),
+    )
+    return [...this.#ofProjects(), ...ofSessions]
+  }
+
+  add(agent: Agent, scope: 'session' | 'project', rule: Rule): void {
+    const { cwd: project, session } = this.rootOf(agent)
+    const id = crypto.randomUUID()
+    if (scope === 'session') session.append('approval/rule-added', { id, rule })
+    else if (!this.#ofProjects().some((kept) => kept.project === project && isDeepStrictEqual(kept.rule, rule))) {
+      this.#state.set(KEY + id, { project, rule })
+    }
+  }
+
+  revoke(id: string): void {
+    const kept = this.list().find((each) => each.id === id)
+    if (!kept) throw new BridleError('NO_RULE', `There is no rule "${id}". See \`bridle rules\`.`)
+    if (!kept.sessionId) return this.#state.set(KEY + id, undefined)
+    this.#agents.get(kept.sessionId)!.session.append('approval/rule-revoked', { id: id.split('/')[1]! })
+  }
+
+  /** Read each time, so that a rule revoked in another process ends here too. */
+  #ofProjects(): KeptRule[] {
+    return this.#state.entries(KEY).map(([id, kept]) => ({ id, ...(kept as Omit<KeptRule, 'id'>) }))
+  }
+}

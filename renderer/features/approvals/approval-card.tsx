@@ -1,0 +1,102 @@
+import { ShieldQuestionMark } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { describeNeed, visible, type ApprovalAnswer, type ApprovalDetails } from '#api/approvals'
+import { Button } from '../../ui/button.tsx'
+import { Callout } from '../../ui/callout.tsx'
+import { DiffView } from '../../ui/diff-view.tsx'
+import { RuleText } from './rule-text.tsx'
+
+const asText = (value: unknown): string => visible(typeof value === 'string' ? value : JSON.stringify(value, null, 2))
+
+const signed = (sign: string, text: unknown): string[] =>
+  typeof text === 'string'
+    ? text
+        .replace(/\r?\n$/, '')
+        .split(/\r?\n/)
+        .map((line) => sign + visible(line))
+    : []
+
+/** All that the call would do. Nothing is cut: what is long scrolls. */
+function CallPreview({ details: { card, tool, title, input } }: { details: ApprovalDetails }): ReactNode {
+  const args = input as Record<string, unknown>
+  const lines =
+    card === 'diff' ? [...signed('-', args.old_string), ...signed('+', args.new_string ?? args.content)] : []
+  if (lines.length > 0) {
+    return (
+      <div className="approval-change">
+        <div className="mono">{`${tool} ${visible(title)}${args.replace_all ? ' (every match)' : ''}`}</div>
+        <DiffView path={title} hunks={[{ oldStart: 1, newStart: 1, lines }]} />
+      </div>
+    )
+  }
+  const shown = Object.entries(args).filter(([name]) => name !== 'request' && name !== 'access_reason')
+  const others = shown.filter(([, value]) => value !== title && (card !== 'terminal' || typeof value === 'string'))
+  return (
+    <pre className="approval-call mono" tabIndex={0}>
+      {card === 'terminal' ? visible(title) : `${tool} ${visible(title)}`}
+      {others.map(([name, value]) => (
+        <span key={name} className="faint">{`\n${visible(name)}: ${asText(value)}`}</span>
+      ))}
+    </pre>
+  )
+}
+
+function headline({ needs, card, tool }: ApprovalDetails): string {
+  const wider = needs.filter((need) => need.kind !== 'call').map(describeNeed)
+  const plain = card === 'terminal' ? 'run a command' : card === 'diff' ? 'change a file' : `use ${tool}`
+  return `Allow the agent to ${wider.join(' and ') || plain}?`
+}
+
+export function ApprovalCard({
+  details,
+  answer,
+}: {
+  details: ApprovalDetails
+  answer(value: ApprovalAnswer): void
+}): ReactNode {
+  const [comment, setComment] = useState('')
+  const { needs, rules } = details
+  return (
+    <Callout icon={ShieldQuestionMark} tone="warn" title={headline(details)}>
+      <div className="stack approval">
+        <p>{visible([...new Set(needs.map(({ reason }) => reason))].join(' '))}</p>
+        <CallPreview details={details} />
+        <div className="row">
+          <Button variant="primary" onClick={() => answer({ allow: 'once' })}>
+            Allow once
+          </Button>
+          {rules.length > 0 && (
+            <>
+              <Button onClick={() => answer({ allow: 'session' })}>For this session</Button>
+              <Button onClick={() => answer({ allow: 'project' })}>Always in this project</Button>
+            </>
+          )}
+          <form
+            className="row grow"
+            onSubmit={(event) => {
+              event.preventDefault()
+              answer({ allow: false, comment })
+            }}
+          >
+            <input
+              className="input grow"
+              aria-label="Comment for the agent"
+              placeholder="Or say what to do instead"
+              value={comment}
+              onChange={(event) => setComment(event.target.value)}
+            />
+            <Button type="submit">Refuse</Button>
+          </form>
+        </div>
+        {rules.length > 0 && (
+          <small className="faint approval-rules">
+            If remembered:{' '}
+            {rules.map((rule, index) => (
+              <RuleText key={index} rule={rule} />
+            ))}
+          </small>
+        )}
+      </div>
+    </Callout>
+  )
+}

@@ -1,0 +1,4 @@
+- { id: person, plugin: person }
+- { id: approvals, plugin: approvals }
+- { id: trust, plugin: trust }
+- { id: project-patch, plugin: project-patch }
