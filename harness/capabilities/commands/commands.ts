@@ -8,7 +8,7 @@ export interface Command extends CommandInfo {
 }
 
 /** An agent, or the folder and preset of one that has not started yet. */
-export type Place = Pick<Agent, 'cwd' | 'scope'>
+type Place = Pick<Agent, 'cwd' | 'scope'>
 
 /** What a person can type as `/name input`, in any host. */
 export interface Commands {

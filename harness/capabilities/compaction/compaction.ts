@@ -14,7 +14,7 @@ export interface CompactionRequest {
 }
 
 /** The seam that decides what a history becomes. When, the lock and the log are the `compaction` plugin's. */
-export interface Compactor {
+interface Compactor {
   /** The edits that shorten the surface. Throws `stuck` if none would gain enough. */
   shorten(request: CompactionRequest): Promise<SurfaceEdit[]>
 }

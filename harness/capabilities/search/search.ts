@@ -2,7 +2,7 @@ import type { SearchResult } from './results.ts'
 
 export const SEARCH_TOOL = 'search_sessions'
 
-export interface SearchQuery {
+interface SearchQuery {
   /** Words that must all be in one message. Quotes make a phrase. */
   text: string
   /** Only this project's sessions. */
