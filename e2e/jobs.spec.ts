@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import path from 'node:path'
-import type { Page } from '@playwright/test'
 import { expect, test } from './support/app.ts'
 import { cast, endless } from './support/cast.ts'
 import { writeFiles } from './support/scratch.ts'
 import { call } from './support/scripted-model.ts'
+import { send, startAgent } from './support/window.ts'
 
 test.skip(process.platform === 'win32', 'The commands are for bash.')
 
@@ -15,12 +15,6 @@ const SERVER = `require('node:http').createServer((_, response) => response.end(
 
 const isRunning = (marker: string) => execFileSync('ps', ['-A', '-ww', '-o', 'args']).toString().includes(marker)
 
-async function start(page: Page, message: string) {
-  await page.getByRole('button', { name: 'Start in project' }).click()
-  await page.getByRole('textbox', { name: 'Message' }).fill(message)
-  await page.keyboard.press('Enter')
-}
-
 test('a server is a job with live output, which reruns, stops, and does not outlive a crash', async ({
   launch,
   scratch,
@@ -29,7 +23,8 @@ test('a server is a job with live output, which reruns, stops, and does not outl
   writeFiles(scratch.cwd, { [file]: SERVER })
   const script = [call('bash', { command: `node ${file}`, background: true }), { text: 'The server is starting.' }]
   const { page, kill } = await launch({ script, folders: [scratch.cwd] })
-  await start(page, 'Serve it')
+  await startAgent(page)
+  await send(page, 'Serve it')
   const jobs = page.getByRole('complementary').getByRole('region', { name: 'Jobs' })
   await jobs.getByRole('button', { name: file }).click()
   await expect(page.getByRole('group', { name: 'Job output' })).toContainText('ready on run')
@@ -58,17 +53,15 @@ test('the person has a shell that survives a reload, and can answer in an agentâ
   const command = 'read -p "Code? " code; echo "got $code"'
   const script = [call('terminal', { command }), { text: 'Please type the code.' }, { text: 'Thank you.' }]
   const { page, model } = await launch({ script, folders: [scratch.cwd], env: { SHELL: '/bin/bash' } })
-  await page.getByRole('button', { name: 'Start in project' }).click()
+  await startAgent(page)
   await page.keyboard.press('Control+`')
   const panel = page.getByRole('region', { name: 'Terminal' })
   await expect(panel.getByRole('textbox', { name: 'Terminal input' })).toBeFocused()
   await page.keyboard.type('touch ../outside; echo "sum $((6 * 7))"\n')
   await expect(panel).toContainText('sum 42')
   expect(existsSync(path.join(scratch.root, 'outside'))).toBe(true)
-  await page.emulateMedia({ colorScheme: 'dark' })
 
-  await page.getByRole('textbox', { name: 'Message' }).fill('Log in')
-  await page.keyboard.press('Enter')
+  await send(page, 'Log in')
   await expect(page.getByText('Please type the code.')).toBeVisible()
   await page.reload()
   await expect(panel).toContainText('sum 42')
@@ -105,7 +98,8 @@ test('a workflow shows its progress and stops, while endless programs end with a
   })
   writeFiles(scratch.home, { 'patch.yml': '- { id: standard/workflow, config: { seconds: 2, memoryMb: 32 } }' })
   const { page, model } = await launch({ script, folders: [scratch.cwd] })
-  await start(page, 'Audit everything')
+  await startAgent(page)
+  await send(page, 'Audit everything')
   const progress = page.getByRole('log').getByRole('group', { name: 'Workflow progress' })
   await expect(progress.getByRole('region', { name: 'Review' })).toContainText('2 of 3 done, 1 failed', {
     timeout: 20_000,

@@ -13,7 +13,7 @@ export const limitsConfig = {
   calls: z._default(positive, 5000),
 }
 
-export type Limits = Record<keyof typeof limitsConfig, number>
+type Limits = Record<keyof typeof limitsConfig, number>
 
 /** How code inside the isolate reaches the host. */
 export type GuestCall = (name: string, input: unknown) => Promise<unknown>

@@ -9,7 +9,7 @@ export const programResult = z.object({
   error: z.optional(z.object({ code: z.string(), message: z.string() })),
 })
 
-export function shorten(text: string): string {
+function shorten(text: string): string {
   if (text.length <= MAX_CHARS) return text
   const note = `\n[${text.length - MAX_CHARS} characters left out. Print less, or write it to a file.]\n`
   return text.slice(0, MAX_CHARS / 2) + note + text.slice(-MAX_CHARS / 2)

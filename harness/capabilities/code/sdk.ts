@@ -1,5 +1,5 @@
 /** The part of JSON Schema that shapes a type. Schemas also come from outside, so every field may be missing. */
-export interface Schema {
+interface Schema {
   type?: string | string[]
   description?: string
   const?: unknown

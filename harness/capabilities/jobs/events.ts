@@ -2,7 +2,7 @@ import type { Projection } from '#core/session/events'
 
 export type JobKind = 'command' | 'terminal' | 'agent' | 'workflow'
 
-export interface JobStart {
+interface JobStart {
   id: string
   kind: JobKind
   title: string

@@ -18,8 +18,19 @@ export const DIALECTS: Record<Shell['dialect'], { flags: string[]; script(comman
   },
   powershell: {
     flags: ['-NoLogo', '-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command', '-'],
-    script: (command, mark) =>
-      `[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $global:LASTEXITCODE = 0; try { . ([ScriptBlock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('${Buffer.from(command).toString('base64')}')))) 2>&1 | Out-Default } catch { $_ | Out-Default; $global:LASTEXITCODE = 1 }; [Console]::Write("\`0${mark} $LASTEXITCODE $PWD\`0")\n`,
+    script(command, mark) {
+      // As in bash, the status is that of the last command.
+      const encoded = Buffer.from(`${command}\nif (-not $?) { $__status = [Math]::Max(1, $LASTEXITCODE) }`).toString(
+        'base64',
+      )
+      const block = `[ScriptBlock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('${encoded}')))`
+      return [
+        '[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)',
+        '$__status = $global:LASTEXITCODE = 0',
+        `try { . (${block}) 2>&1 | Out-Default } catch { $_ | Out-Default; $__status = 1 }`,
+        `[Console]::Write("\`0${mark} $__status $PWD\`0")\n`,
+      ].join('; ')
+    },
   },
 }
 
