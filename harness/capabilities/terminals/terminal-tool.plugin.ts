@@ -59,6 +59,7 @@ export default definePlugin({
         terminal.onOutput((text) => screen.write(text))
         signal.addEventListener('abort', () => void terminal.close())
         const exitCode = await terminal.exited
+        if (exitCode === undefined) return { status: 'stopped' }
         return { status: exitCode === 0 ? 'done' : 'failed', exitCode }
       }
       try {

@@ -50,6 +50,13 @@ describe.skipIf(process.platform === 'win32')('on a real pseudo-terminal', () =>
     expect(isRunning(detached)).toBe(false)
   })
 
+  test('when the person closes an agent’s terminal, its job counts as stopped', async () => {
+    const { send, ctx, agent } = await agentTerminal()
+    await send({ wait: 0 })
+    await ctx.terminals.get(ctx.terminals.list()[0]!.id).close()
+    expect((await callTool(ctx, agent, 'job', { id: 'job-1', wait: 20 })).text).toMatch(/^job-1 \(bash\) was stopped\./)
+  })
+
   test('a terminal that was opened under a wider policy takes no more input', async () => {
     const { send, ctx, agent, cwd } = await agentTerminal()
     await send({ wait: 0 })

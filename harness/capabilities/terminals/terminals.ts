@@ -5,8 +5,8 @@ export interface Terminal {
   readonly info: TerminalInfo
   /** The end of what it has printed, for a viewer that comes late. */
   readonly backlog: string
-  /** The program's exit code, or 128 plus the signal that ended it. */
-  readonly exited: Promise<number>
+  /** The program's exit code, or 128 plus the signal that ended it. Undefined if the terminal was closed. */
+  readonly exited: Promise<number | undefined>
   /** Returns the function that ends the subscription. */
   onOutput(listener: (text: string) => void): () => void
   write(text: string): void

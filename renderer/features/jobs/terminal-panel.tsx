@@ -44,12 +44,12 @@ function connect(terminal: Terminal, id: string, isAgents: boolean): () => void 
   }
   terminal.onResize(resize)
   resize()
-  function takeFocus({ wantsTerminal, terminalId = id }: ReturnType<typeof useSelection.getState>): void {
+  function takeFocus({ wantsTerminal, terminalId }: ReturnType<typeof useSelection.getState>): void {
     if (!wantsTerminal || terminalId !== id) return
     useSelection.setState({ wantsTerminal: false })
     terminal.focus()
   }
-  takeFocus({ ...useSelection.getState(), terminalId: id })
+  takeFocus({ ...useSelection.getState(), ...(!isAgents && { terminalId: id }) })
   const stopFocusing = useSelection.subscribe(takeFocus)
   function fromTheStart(): { id: string } {
     isFirst = isCatchingUp = true
@@ -100,13 +100,15 @@ export default function TerminalPanel(): ReactNode {
   const { data, error } = useFeed('terminals.list', {})
   const { terminalId, wantsTerminal } = useSelection()
   const terminals = data?.filter((info) => info.cwd === cwd || (sessionId && info.ownerId === sessionId))
-  const needsShell = wantsTerminal && terminals?.length === 0
+  // The person's own comes first, so that they never type in an agent's by mistake.
+  const chosen = terminals?.find(({ id }) => id === terminalId) ?? terminals?.find(({ ownerId }) => !ownerId)
+  const needsShell = wantsTerminal && terminals !== undefined && !chosen
   useEffect(() => {
     if (needsShell) openShell(cwd)
   }, [needsShell, cwd])
   if (error) return <ErrorState error={error} />
   if (!terminals) return <Loading />
-  const shown = terminals.find(({ id }) => id === terminalId) ?? terminals[0]
+  const shown = chosen ?? terminals[0]
   if (!shown) {
     const action = (
       <Button icon={Plus} onClick={() => openShell(cwd)}>

@@ -144,7 +144,7 @@ export class LocalJobs implements Jobs {
       if (spec.quiet || running.expected || running.watched) return
       const job = this.#find(owner, id)
       // A stop must not set the agent going again.
-      if (signal.aborted) owner.inject(notice(job))
+      if (job.status === 'stopped') owner.inject(notice(job))
       else owner.notify(notice(job, running.takeUnread(NOTICE_CHARS)))
     })
   }

@@ -11,12 +11,13 @@ const PAUSE_MS = 20
 
 export class PtyTerminal implements Terminal {
   readonly info: TerminalInfo
-  readonly exited: Promise<number>
+  readonly exited: Promise<number | undefined>
   readonly #pty: IPty
   readonly #listeners = new Set<(text: string) => void>()
   #backlog = ''
   #burst = 0
   #open = true
+  #hungUp = false
 
   constructor(info: TerminalInfo, { argv: [file, ...args], cwd, env }: Program) {
     this.info = info
@@ -27,7 +28,7 @@ export class PtyTerminal implements Terminal {
     this.exited = new Promise((resolve) =>
       this.#pty.onExit(({ exitCode, signal }) => {
         this.#open = false
-        resolve(signal ? 128 + signal : exitCode)
+        resolve(this.#hungUp ? undefined : signal ? 128 + signal : exitCode)
       }),
     )
   }
@@ -51,6 +52,7 @@ export class PtyTerminal implements Terminal {
 
   async close(): Promise<void> {
     if (!this.#open) return
+    this.#hungUp = true
     this.#pty.kill()
     // Windows has no signals, and there the first kill is already by force.
     const force = setTimeout(() => process.platform !== 'win32' && this.#pty.kill('SIGKILL'), FORCE_AFTER_MS)
