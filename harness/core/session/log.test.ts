@@ -95,7 +95,7 @@ test('the incremental history equals a plain list, and the history rebuilt from 
     session.close()
     expect(ctx.sessions.edit(session.id, ({ history }) => history)).toEqual(session.history)
   })
-  fc.assert(property, { seed: 1, numRuns: 50 })
+  await fc.assert(property, { seed: 1, numRuns: 50 })
 })
 
 test('an unknown event type refuses to open, unless it is ignorable', async () => {
