@@ -8,7 +8,7 @@ import { anthropicFormat, type MessagesBody } from './anthropic.ts'
 import { deepseekFormat, type ChatBody } from './deepseek.ts'
 import { parseStrictly, Refusal, type StrictReply, type WireFormat } from './wire.ts'
 
-export type StrictRequest = { raw: string; headers: http.IncomingHttpHeaders } & (
+type StrictRequest = { raw: string; headers: http.IncomingHttpHeaders } & (
   { format: 'deepseek'; body: ChatBody } | { format: 'anthropic'; body: MessagesBody }
 )
 

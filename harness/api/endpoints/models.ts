@@ -9,7 +9,7 @@ import type { ModelInfo } from '#core/llm/model-info'
 import { feed, method } from '../define.ts'
 import { modelRef, sessionId } from './sessions.ts'
 
-export type { Budget, LocalServer, ModelInfo, ProviderStatus, SignInNotice, SignInQuestion }
+export type { Budget, LocalServer, ModelInfo, ProviderStatus, SignInNotice }
 
 export interface ModelSettings {
   file: string

@@ -70,9 +70,9 @@ export default definePlugin({
 
     ctx.provide('modelAccess', access)
     ctx.effect(() => () => access.transport.close())
-    ctx.on('llm/default-model', () => {
+    ctx.on('llm/default-model', (configured) => {
       const chosen = model()
-      return chosen ? { ...parseModelRef(chosen), ...(effort() && { effort: effort() }) } : undefined
+      return { ...(chosen ? parseModelRef(chosen) : configured), ...(effort() && { effort: effort() }) }
     })
   },
 })

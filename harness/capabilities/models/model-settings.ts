@@ -33,7 +33,10 @@ const modelOverrides = z.partial(
 const providerSettings = z.partial(
   z.strictObject({
     url: serverUrl,
-    keyVariable: z.string().check(z.regex(/^[A-Z_][A-Z\d_]*$/, 'expected the name of a variable, such as MY_KEY')),
+    // The sandbox keeps variables with such names from commands, and so out of the log.
+    keyVariable: z
+      .string()
+      .check(z.regex(/^\w+_(KEY|TOKEN)$/, 'expected the name of a variable that ends in _KEY or _TOKEN')),
     models: z.nullable(z.record(z.string(), z.nullable(modelOverrides))),
   }),
 )

@@ -141,6 +141,13 @@ test('a result that the provider refuses is withdrawn, and the turn goes on', as
   expect(server.requests.map(({ raw }) => raw.includes('touchy words'))).toEqual([false, true, false])
 })
 
+test('calls that lack Gemini’s signature are put behind a new user message, once', async () => {
+  const unsigned = { status: 400, body: 'Function call is missing a thought_signature in functionCall parts.' }
+  const { agentOn, server } = await strictHarness([call('probe'), unsigned, unsigned])
+  expect(await ask(await agentOn(FLASH))).toEqual(failedWith('REASONING_REJECTED'))
+  expect(server.requests.map(({ body }) => body.messages.at(-1)!.role)).toEqual(['user', 'tool', 'user'])
+})
+
 describe('repeating a failing call', () => {
   const fail = () => Promise.reject(new Error('No.'))
 

@@ -1,6 +1,6 @@
 import { describeError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
-import { textBlocks, type Message } from '#core/llm/messages'
+import { textBlocks, userMessage, type Message } from '#core/llm/messages'
 import type { Session } from '#core/session/session'
 import { surface } from '#core/session/surface'
 
@@ -56,6 +56,10 @@ export default definePlugin({
         const [start, end] = /too many|at most|maximum (number )?of/i.test(message) ? [0, fresh] : [fresh, Infinity]
         repaired =
           apply(session, 'image-rejected', withoutImages, start, end) || apply(session, 'image-rejected', withoutImages)
+      } else if (code === 'REASONING_REJECTED' && /missing.{0,5}thought.signature/i.test(message)) {
+        // Gemini wants its own signature on every call since the last user message, so a new one settles it.
+        repaired = session.history.at(-1)?.role === 'tool'
+        if (repaired) session.append('user/message', { message: userMessage('Go on.', { source: 'repair' }) })
       } else if (code === 'REASONING_REJECTED') {
         repaired = apply(session, 'reasoning-rejected', withoutReasoning)
       } else if (code === 'INPUT_REFUSED') {

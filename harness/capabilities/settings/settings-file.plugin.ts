@@ -27,9 +27,10 @@ function readText(file: string): string {
 
 function parse(text: string): Document {
   const document = parseDocument(text.replace(BOM, '').replaceAll(/\r\n?/g, '\n'), { merge: true })
+  if (!document.errors[0]) return document
+  const hint = text.includes('\u00A0') ? '. It has no-break spaces, which YAML does not take for spaces' : ''
   // Only the first line: the rest quotes the file, where someone may have pasted a key.
-  if (document.errors[0]) throw new Error(document.errors[0].message.split(':\n')[0])
-  return document
+  throw new Error(document.errors[0].message.split(':\n')[0] + hint)
 }
 
 function edit(document: Document, keys: string[], value: unknown): void {
@@ -67,15 +68,15 @@ export default definePlugin({
     const check = (content: unknown): Values => validate(z.strictObject(schemas), content ?? {}, 'BAD_SETTINGS', file)
 
     function refresh(): void {
-      const stats = statSync(file, { throwIfNoEntry: false })
-      const current = stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : ''
-      if (current === version) return
-      version = current
       try {
+        const stats = statSync(file, { throwIfNoEntry: false })
+        const current = stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : ''
+        if (current === version) return
+        version = current
         values = stats ? check(load().content) : {}
         failure = undefined
       } catch (error) {
-        failure = error as BridleError
+        failure = new BridleError('BAD_SETTINGS', describeError(error).message)
       }
     }
 

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
-import { testHarness } from '#testing/harness'
+import { ask, testHarness } from '#testing/harness'
 
 const FILE = `# My settings
 model: deepseek/deepseek-v4-pro # the big one
@@ -58,6 +58,11 @@ test.each([
   await expect(newAgent()).rejects.toMatchObject({ code: 'BAD_SETTINGS', message: expect.stringContaining(cause) })
   expect(ctx.settings.problem()).toContain('settings.yaml')
   expect(ctx.settings.problem()).not.toContain('sk-secret')
+})
+
+test('an effort applies to the built-in default model too, and one that it lacks is an error', async () => {
+  const { newAgent } = await withSettings('effort: hihg')
+  expect((await ask(await newAgent()))?.error?.message).toContain('no effort "hihg"')
 })
 
 test('a link to the file stays a link', async () => {

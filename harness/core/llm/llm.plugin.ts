@@ -6,7 +6,7 @@ import { LlmError, outputLimit } from './llm-error.ts'
 import type { Llm, LlmProvider } from './llm.ts'
 import { textOf } from './messages.ts'
 import { costOf } from './model-info.ts'
-import { parseModelRef } from './model-ref.ts'
+import { checkModel, parseModelRef } from './model-ref.ts'
 import { Reply } from './reply.ts'
 
 export default definePlugin({
@@ -23,7 +23,7 @@ export default definePlugin({
         [...providers.visible().values(), ...sourced().filter(({ id }) => !providers.get(id))].filter(
           ({ hidden }) => !hidden,
         ),
-      defaultModel: () => ctx.bail('llm/default-model') ?? defaultModel,
+      defaultModel: () => ctx.bail('llm/default-model', defaultModel) ?? defaultModel,
 
       provider(id) {
         const provider = providers.get(id) ?? sourced().find((each) => each.id === id)
@@ -44,7 +44,7 @@ export default definePlugin({
 
       async stream(request, reply, signal) {
         const { model } = request.header
-        const { prices } = await llm.model(model)
+        const { prices } = await checkModel(llm, model)
         try {
           await llm.provider(model.provider).stream(request, reply, signal)
         } finally {

@@ -28,7 +28,7 @@ export interface LlmProvider {
   stream(request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void>
 }
 
-export interface CompletionRequest {
+interface CompletionRequest {
   model: ModelRef
   system: string
   messages: readonly Message[]
@@ -39,13 +39,13 @@ export interface CompletionRequest {
   quick?: boolean
 }
 
-export interface Completion {
+interface Completion {
   text: string
   finish: FinishReason
   usage?: Usage
 }
 
-export interface CompletionFailure {
+interface CompletionFailure {
   request: CompletionRequest
   signal: AbortSignal
   error: unknown
@@ -73,7 +73,7 @@ declare module '@deepseek-ai/cordis' {
   }
   interface Events {
     /** A listener may name the model for new sessions, in place of the configured one. */
-    'llm/default-model'(): ModelRef | undefined
+    'llm/default-model'(configured: ModelRef): ModelRef | undefined
     /** `complete` failed. Return `retry` to send it again, after any wait. */
     'llm/completion-error'(failure: CompletionFailure): Promise<'retry' | undefined>
   }

@@ -13,7 +13,7 @@ export interface ImageBlock {
   mediaType: string
 }
 
-export interface ReasoningBlock {
+interface ReasoningBlock {
   type: 'reasoning'
   text: string
 }

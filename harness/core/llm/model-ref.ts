@@ -1,6 +1,7 @@
 import { BridleError } from '../errors.ts'
 import type { Llm } from './llm.ts'
 import type { ModelRef } from './messages.ts'
+import type { ModelInfo } from './model-info.ts'
 
 /** Only the first slash divides: many model ids contain one. */
 export function parseModelRef(text: string): ModelRef {
@@ -10,9 +11,10 @@ export function parseModelRef(text: string): ModelRef {
 }
 
 /** Throws unless the model exists and has that effort. */
-export async function checkModel(llm: Llm, ref: ModelRef): Promise<void> {
-  const { name, efforts } = await llm.model(ref)
-  if (ref.effort === undefined || efforts.includes(ref.effort)) return
+export async function checkModel(llm: Llm, ref: ModelRef): Promise<ModelInfo> {
+  const model = await llm.model(ref)
+  const { name, efforts } = model
+  if (ref.effort === undefined || efforts.includes(ref.effort)) return model
   const choice = efforts.length > 0 ? `Choose from: ${efforts.join(', ')}.` : 'It has no choice of effort.'
   throw new BridleError('BAD_MODEL', `${name} has no effort "${ref.effort}". ${choice}`)
 }

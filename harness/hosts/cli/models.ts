@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import { Writable } from 'node:stream'
 import { text } from 'node:stream/consumers'
-import { describeError } from '#core/errors'
+import { BridleError, describeError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import type { SignInDialog, SignInNotice } from '#core/llm/account'
 import { parseOptions, usageError, type Command } from './command.ts'
@@ -10,15 +10,19 @@ import { printable } from './progress.ts'
 const say = (line: string): void => console.log('%s', printable(line))
 
 async function askPerson(question: string, isSecret: boolean, signal: AbortSignal): Promise<string> {
+  if (!process.stdin.isTTY) throw usageError('A sign-in asks questions, so it needs a terminal.')
+  const label = `${printable(question).replace(/:$/, '')}: `
   const muted = new Writable({ write: (_chunk, _encoding, done) => done() })
   const lines = createInterface({
     input: process.stdin,
     output: isSecret ? muted : process.stderr,
-    terminal: process.stdin.isTTY,
+    terminal: true,
   })
-  if (isSecret) process.stderr.write(`${printable(question)}: `)
+  if (isSecret) process.stderr.write(label)
   try {
-    return await lines.question(`${printable(question)}: `, { signal })
+    return await lines.question(label, { signal })
+  } catch {
+    throw new BridleError('CANCELLED', 'Cancelled. Nothing was saved.')
   } finally {
     lines.close()
     if (isSecret) process.stderr.write('\n')
@@ -37,7 +41,7 @@ const terminalDialog = (signal: AbortSignal): SignInDialog => ({
   async prompt({ type, message, options = [], signal: own = signal }) {
     options.forEach(({ label }, index) => say(`${index + 1}. ${label}`))
     const answer = await askPerson(message, type === 'secret', AbortSignal.any([signal, own]))
-    return options[Number(answer) - 1]?.id ?? answer
+    return options[Number(answer || 1) - 1]?.id ?? answer
   },
 })
 

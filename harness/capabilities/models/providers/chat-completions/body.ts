@@ -47,7 +47,7 @@ const CLOSING = Buffer.from(']}')
 const prefixes = new WeakMap<readonly Message[], Prefix>()
 
 function optionsOf({ header, maxOutput }: LlmRequest, { model, dialect, access }: Endpoint): object {
-  const effort = model.efforts.find((each) => each === header.model.effort)
+  const { effort } = header.model
   if (dialect === 'compatible') {
     const chosen = access.configured()[header.model.provider]?.models?.[model.id]?.maxOutput
     return { max_tokens: maxOutput ?? chosen, reasoning_effort: effort }

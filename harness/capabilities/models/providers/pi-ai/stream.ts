@@ -69,7 +69,7 @@ async function failureOf(message: Pi.AssistantMessage, exchange: Exchange, { nam
 export async function streamPi(target: Target, request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void> {
   const { models, model, info, access } = target
   const transcript = await Transcript.of(request, model, access)
-  const effort = info.efforts.find((each) => each === request.header.model.effort) ?? info.defaultEffort
+  const effort = request.header.model.effort ?? info.defaultEffort
   const ending = new AbortController()
   const either = AbortSignal.any([signal, ending.signal])
   const exchange = new Exchange(access.transport, either)
