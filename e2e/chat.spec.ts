@@ -112,3 +112,34 @@ test('a failed turn says why and can be tried again, and a message that cannot b
   await expect(page.getByRole('alert').filter({ hasText: 'not connected' })).toBeVisible()
   await expect(messageBox(page)).toHaveValue('Anyone?')
 })
+
+test('after a lost connection, a reply that is streaming goes on whole', async ({ launch, scratch, host }) => {
+  const gate = Promise.withResolvers<void>()
+  const { page } = await launch({ folders: [scratch.cwd], script: [{ text: 'Half way', hold: gate.promise }] })
+  await startAgent(page)
+  await send(page, 'Hello')
+  const reply = conversation(page).getByRole('paragraph')
+  await expect(reply).toHaveText(['Half way'])
+  // The next thing that the page sends closes its channel instead.
+  await page.evaluate(`{
+    const [channel, method] = ${host === 'chromium' ? "[WebSocket.prototype, 'send']" : "[MessagePort.prototype, 'postMessage']"}
+    const original = channel[method]
+    channel[method] = function (text) {
+      if (typeof text !== 'string') return original.call(this, text)
+      channel[method] = original
+      this.close()
+      this.dispatchEvent(new Event('close'))
+      window.wasCut = true
+    }
+  }`)
+  await messageBox(page).fill('Typed meanwhile')
+  const lost = page.getByRole('alert').filter({ hasText: 'Trying again' })
+  await page.waitForFunction(() => 'wasCut' in window)
+  await expect(lost).toBeHidden()
+  await expect(reply).toHaveText(['Half way'])
+  gate.resolve()
+  await expect(conversation(page).getByText('Worked for')).toBeVisible()
+  await expect(reply).toHaveText(['Half way'])
+  await page.reload()
+  await expect(messageBox(page)).toHaveValue('Typed meanwhile')
+})

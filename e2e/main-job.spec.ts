@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, test } from './support/app.ts'
+import { writeFiles } from './support/scratch.ts'
 import { call, type ScriptedReply, type WireRequest } from './support/scripted-model.ts'
 import { button, conversation, said, send } from './support/window.ts'
 
@@ -26,7 +27,7 @@ test('two agents fix a repository at once, and both go on after kill -9', async 
       encoding: 'utf8',
     })
   const testPasses = () => spawnSync(process.execPath, ['math.test.mjs'], { cwd }).status === 0
-  for (const [name, text] of Object.entries(FILES)) writeFileSync(path.join(cwd, name), text)
+  writeFiles(cwd, FILES)
   git('init', '-q')
   git('add', '.')
   git('commit', '-qm', 'Start')

@@ -67,6 +67,7 @@ test('with no key, the sample is labelled as a script and its test gets fixed', 
   await expect(page.getByRole('group', { name: 'A script stands in for the model' })).toBeVisible()
   await button(page, 'Send').click()
   await expect(page.getByRole('tab', { name: /^Done/ })).toBeVisible({ timeout: 40_000 })
+  await expect(conversation(page).getByText('Worked for')).toBeInViewport()
   await expect(conversation(page).getByRole('insertion').first()).toBeVisible()
   await conversation(page)
     .getByRole('button', { name: /^bash node --test/i })

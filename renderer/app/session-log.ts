@@ -23,9 +23,11 @@ export class SessionLog {
   }
 
   /** The first update of a subscription carries all that is streaming, so it replaces what was. */
-  append({ events, live }: SessionUpdate, isFirst: boolean): void {
+  append({ events, live, more }: SessionUpdate, isFirst: boolean): void {
     for (const event of events) this.events.push(event)
-    const streaming = isFirst ? [] : events.reduce(settleLive, this.store.getState().live)
+    if (more) return
+    const shown = this.store.getState()
+    const streaming = isFirst ? [] : this.events.slice(shown.length).reduce(settleLive, shown.live)
     this.seek(this.events.length, live.reduce<readonly LiveChunk[]>(addLive, streaming))
   }
 

@@ -9,6 +9,8 @@ import { feed, method } from '../define.ts'
 export interface SessionUpdate {
   events: SessionEvent[]
   live: readonly LiveChunk[]
+  /** A long log comes in pages, so that no one message stalls the client. The next follows at once. */
+  more?: true
 }
 
 const MAX_MESSAGE_CHARS = 4_000_000

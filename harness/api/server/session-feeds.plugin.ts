@@ -6,6 +6,7 @@ import { batch } from './batch.ts'
 
 /** Another process cannot notify this one, so its writes are found by looking. */
 const POLL_MS = 500
+const PAGE_EVENTS = 3000
 
 export default definePlugin({
   inject: ['api', 'sessions', 'store'],
@@ -24,8 +25,9 @@ export default definePlugin({
         // Also ends the turn of a writer that has died.
         sessions.summary(id)
         const events = sessions.read(id, next)
-        if (evenIfEmpty || events.length > 0 || live.length > 0) push({ events, live })
         next += events.length
+        while (events.length > PAGE_EVENTS) push({ events: events.splice(0, PAGE_EVENTS), live: [], more: true })
+        if (evenIfEmpty || events.length > 0 || live.length > 0) push({ events, live })
         live = []
       }
       flush(true)

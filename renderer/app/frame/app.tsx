@@ -17,24 +17,26 @@ import './frame.css'
 
 function Sidebar(): ReactNode {
   return (
-    <Resizable size="sidebarSize" edge="right" label="sidebar" className="sidebar">
-      <nav aria-label="Sidebar">
-        <header className="row">
-          <img src={logo} alt="" width={18} height={18} />
-          <h1 className="grow">Bridle</h1>
-          <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => togglePanel('sidebarOpen')} />
-        </header>
-        <div>
-          <Slot name="sidebarTop" />
+    <nav className="sidebar-landmark" aria-label="Sidebar">
+      <Resizable size="sidebarSize" edge="right" label="sidebar" className="sidebar">
+        <div className="sidebar-parts">
+          <header className="row">
+            <img src={logo} alt="" width={18} height={18} />
+            <h1 className="grow">Bridle</h1>
+            <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => togglePanel('sidebarOpen')} />
+          </header>
+          <div>
+            <Slot name="sidebarTop" />
+          </div>
+          <div className="sidebar-main">
+            <Slot name="sidebarMain" />
+          </div>
+          <footer>
+            <Slot name="sidebarBottom" />
+          </footer>
         </div>
-        <div className="sidebar-main">
-          <Slot name="sidebarMain" />
-        </div>
-        <footer>
-          <Slot name="sidebarBottom" />
-        </footer>
-      </nav>
-    </Resizable>
+      </Resizable>
+    </nav>
   )
 }
 

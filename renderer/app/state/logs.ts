@@ -33,7 +33,7 @@ function follow(log: SessionLog): () => void {
     },
     (update) => {
       log.append(update, isFirst)
-      isFirst = false
+      if (!update.more) isFirst = false
     },
     (error) => log.store.setState({ error }),
   )

@@ -18,7 +18,7 @@ export function SettingsPage(): ReactNode {
           </ListButton>
         ))}
       </nav>
-      <div className="column scrolls">
+      <div className="column scrolls" role="group" aria-label={current.title} tabIndex={0}>
         <div className="stack settings-body">
           <h2>{current.title}</h2>
           <Boundary key={current.id} loading={<Loading />}>

@@ -68,7 +68,7 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
     setMarkedSeq(target)
     onRevealed?.()
   })
-  const due = reveal !== undefined && reveal < log.events.length ? reveal : undefined
+  const due = reveal !== undefined && reveal < log.store.getState().length ? reveal : undefined
   useEffect(() => {
     if (due === undefined) return undefined
     // The list knows its own size only after its first frame.

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState, type RefObject } from 'react'
 
 const AT_BOTTOM_PX = 8
+const HANDLED_MS = 1000
 
 interface Follow {
   isFollowing: boolean
@@ -18,6 +19,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, atFirst: bool
     const listening = new AbortController()
     const options = { signal: listening.signal, passive: true }
     let last = { top: 0, height: 0 }
+    let handledAt = -Infinity
     const set = (value: boolean): void => setFollowing((following.current = value))
     const isAtBottom = (): boolean => element.scrollHeight - element.clientHeight - element.scrollTop <= AT_BOTTOM_PX
     const remember = (): void => void (last = { top: element.scrollTop, height: element.scrollHeight })
@@ -28,9 +30,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, atFirst: bool
       remember()
     }
     const onScroll = (): void => {
-      // Rows that turn out shorter than their estimate also move the position up, but by no more than they shrank.
-      const movedUp = last.top - element.scrollTop > Math.max(0, last.height - element.scrollHeight)
-      if (!isAtBottom() && movedUp) set(false)
+      const movedUp = last.top - element.scrollTop
+      // Rows that change size move the position too. A person is at the controls, or else jumps far, as with Find.
+      const isHandled = performance.now() - handledAt < HANDLED_MS || element.matches(':active')
+      const isJump = movedUp > element.clientHeight / 2 && element.scrollHeight === last.height
+      if (!isAtBottom() && movedUp > 0 && (isHandled || isJump)) set(false)
       else if (isAtBottom() && element.scrollTop > last.top) set(true)
       remember()
     }
@@ -41,6 +45,11 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, atFirst: bool
     observer.observe(element)
     observer.observe(element.firstElementChild!)
     element.addEventListener('scroll', onScroll, options)
+    for (const type of ['keydown', 'pointerdown', 'touchmove']) {
+      element.addEventListener(type, () => (handledAt = performance.now()), options)
+    }
+    // A slow turn of the wheel would otherwise be undone by each new line.
+    element.addEventListener('wheel', ({ deltaY }) => deltaY < 0 && element.scrollTop > 0 && set(false), options)
     element.addEventListener('click', (event) => opens(event) && set(false), options)
     return () => {
       observer.disconnect()
