@@ -13,8 +13,8 @@ const block = fc.oneof(
 const document = fc.array(block, { minLength: 5, maxLength: 30 }).map((blocks) => blocks.join('\n\n'))
 const blocksOf = (text: string) => Lexer.lex(text).flatMap(({ type, raw }) => (type === 'space' ? [] : raw.trim()))
 
-test('the parts hold the same blocks as the whole', () => {
-  fc.assert(
+test('the parts hold the same blocks as the whole', async () => {
+  await fc.assert(
     fc.property(document, (text) => {
       expect(splitMarkdown(text).flatMap(blocksOf)).toEqual(blocksOf(text))
     }),
@@ -22,8 +22,8 @@ test('the parts hold the same blocks as the whole', () => {
   )
 })
 
-test('as text streams in, only its last part changes', () => {
-  fc.assert(
+test('as text streams in, only its last part changes', async () => {
+  await fc.assert(
     fc.property(document, fc.nat(), (text, cut) => {
       const settled = splitMarkdown(text.slice(0, cut % text.length)).slice(0, -1)
       expect(splitMarkdown(text).slice(0, settled.length)).toEqual(settled)
