@@ -19,7 +19,7 @@ export interface View {
   Badge?: ComponentType
 }
 
-export interface Command {
+interface Command {
   title: string
   /** As in `Mod+Shift+K`; `Mod` is ⌘ on macOS and Ctrl elsewhere. */
   keys?: string[]
@@ -34,7 +34,7 @@ export interface Suggestion {
   insert: string
 }
 
-export interface Completion {
+interface Completion {
   trigger: string
   /** Only as the first character of a message. */
   atStart?: boolean
@@ -48,7 +48,7 @@ export interface Sending {
   tab: Tab
 }
 
-export type EventViews = { [Type in EventType]?: ComponentType<{ event: SessionEvent<Type> }> }
+type EventViews = { [Type in EventType]?: ComponentType<{ event: SessionEvent<Type> }> }
 
 type RequestViews = {
   [Kind in RequestKind]?: ComponentType<{

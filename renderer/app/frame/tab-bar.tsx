@@ -77,7 +77,10 @@ function TabButton({ tab }: { tab: Tab }): ReactNode {
   const status = useStatus(tab.sessionId)
   const close = (): void => closeTabs(({ id }) => id === tab.id)
   useEffect(() => {
-    if (isShown) element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' })
+    if (!isShown) return undefined
+    const observer = new ResizeObserver(() => element.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' }))
+    observer.observe(element.current!.parentElement!)
+    return () => observer.disconnect()
   }, [isShown])
   return (
     <ContextMenu items={() => menuOf(tab)}>
@@ -155,7 +158,12 @@ export function TabBar({ side }: { side: Side }): ReactNode {
   return (
     <div className="bar tab-bar">
       {side === 'left' && <SidebarOpener />}
-      <div className="tab-list" role="tablist" aria-label={side === 'left' ? 'Agents' : 'Agents on the right'}>
+      <div
+        className="tab-list"
+        role="tablist"
+        onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}
+        aria-label={side === 'left' ? 'Agents' : 'Agents on the right'}
+      >
         {tabs.map((tab) => (
           <TabButton key={tab.id} tab={tab} />
         ))}
