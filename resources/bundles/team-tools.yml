@@ -2,3 +2,5 @@
 - { id: todo-tool, plugin: todo-tool }
 - { id: goal-tool, plugin: goal-tool }
 - { id: schedule-tool, plugin: schedule-tool }
+- { id: ask-tool, plugin: ask-tool }
+- { id: plan-tool, plugin: plan-tool }

@@ -3,3 +3,8 @@
 - { id: todos, plugin: todos }
 - { id: goals, plugin: goals }
 - { id: schedules, plugin: schedules }
+- { id: questions, plugin: questions }
+- id: plan
+  plugin: plan
+  config:
+    allow: [ask, bash, goal, job, plan, ralph, run_code, schedule, subagent, subagent_control, todo, workflow]

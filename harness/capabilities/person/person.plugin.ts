@@ -5,11 +5,13 @@ import type { Person } from './person.ts'
 import type { PendingRequest } from './requests.ts'
 
 export default definePlugin({
-  inject: ['agents'],
+  inject: ['agents', 'sessions'],
   apply(ctx) {
     const { agents } = ctx
     const waiting = new Map<string, { request: PendingRequest; settle(value: unknown): void }>()
     let attendants = 0
+
+    ctx.sessions.define(ctx, ['person/asked', 'person/settled'], { ignorable: true })
 
     const lineageOf = (id: string | undefined): string[] =>
       id ? [...lineageOf(agents.get(id)?.session.header.parentId), id] : []
@@ -20,10 +22,12 @@ export default definePlugin({
         if (attendants === 0) return undefined
         const id = crypto.randomUUID()
         const request = { id, kind, details, sessionId: agent.id, lineage: lineageOf(agent.id), askedAt: Date.now() }
+        agent.session.append('person/asked', { id, kind })
         return new Promise((resolve, reject) => {
           const remove = (): void => {
             signal.removeEventListener('abort', withdraw)
             waiting.delete(id)
+            agent.session.append('person/settled', { id })
             agent.scope.emit('person/requests')
           }
           const withdraw = (): void => {

@@ -3,7 +3,7 @@ import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import type { PendingRequest, RequestKind, RequestMap } from './requests.ts'
 
-/** The one inbox in which all agents wait for the person. It logs nothing: each kind has its own events. */
+/** The one inbox in which all agents wait for the person. It logs only the wait: each kind has its own events. */
 export interface Person {
   /** Gives nothing, at once, if no one attends. Withdraws the request and rejects when `signal` aborts. */
   ask<Kind extends RequestKind>(

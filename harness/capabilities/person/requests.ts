@@ -1,3 +1,5 @@
+import type {} from '#core/session/events'
+
 /** The kinds of request, each with its `details` and its `answer`. Capabilities add them by declaration merging. */
 export interface RequestMap {}
 
@@ -14,3 +16,11 @@ export type PendingRequest = {
     askedAt: number
   }
 }[RequestKind]
+
+declare module '#core/session/events' {
+  interface SessionEventMap {
+    'person/asked': { id: string; kind: string }
+    /** The request was answered or withdrawn. */
+    'person/settled': { id: string }
+  }
+}

@@ -36,7 +36,8 @@ export default definePlugin({
 
     ctx.on('session/opened', closeLeftovers)
     ctx.on('agent/created', async ({ session }) => {
-      if (session.header.parentId) await agents.resume(session.header.parentId)
+      const { parentId } = session.header
+      if (parentId && !agents.get(parentId)) await agents.resume(parentId)
     })
     ctx.on('agent/pre-step', async ({ agent, signal, opensTurn }) => {
       if (!opensTurn || !agent.session.header.parentId) return

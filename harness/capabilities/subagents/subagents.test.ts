@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest'
 import type { Agent } from '#core/agent/agent'
 import { textOf } from '#core/llm/messages'
+import { callTool } from '#testing/call-tool'
 import { cast, endless } from '#testing/cast'
 import { ask, eventsOf, testHarness, toolResults } from '#testing/harness'
 import { call, type WireRequest } from '#testing/scripted-model'
@@ -95,6 +96,7 @@ test('stopping a parent stops its tree, and the news does not wake it', async ()
   const settled = lead.settled()
   lead.cancel()
   expect(await settled).toEqual({ outcome: 'cancelled' })
+  expect(lead.session.summary.status).toBe('cancelled')
   await until(() => expect(ctx.agents.list()).toEqual([lead]))
   expect(outcomes(lead)).toEqual([['Middle', 'cancelled']])
   expect(lead.inbox).toMatchObject([{ delivery: 'inject', message: { label: 'Middle was stopped' } }])
@@ -214,3 +216,20 @@ test('a background child is a job, which can be waited for and stopped', async (
   expect(outcomes(lead)).toEqual([['Slow', 'cancelled']])
   expect(lastText(lead)).toContain('"Slow" was stopped')
 })
+
+test.each(['fresh', 'fork'])(
+  'a %s child has its parent’s sandbox, narrows with it and cannot widen it',
+  async (provider) => {
+    const { newAgent, ctx } = await testHarness({ script: () => ({ text: 'Ready' }) })
+    const lead = await newAgent()
+    const { id, result } = await ctx.subagents.start(lead, { prompt: 'Wait', provider, continuable: true })
+    await result
+    const child = ctx.agents.get(id)!
+    const touch = async (file: string) => (await callTool(ctx, child, 'bash', { command: `touch ${file}` })).errorCode
+    ctx.sandbox.setMode(child, 'danger-full-access')
+    expect(ctx.sandbox.mode(child)).toBe('workspace-write')
+    expect(await touch('inside')).toBeUndefined()
+    ctx.sandbox.setMode(lead, 'read-only')
+    expect(await touch('inside')).toBe('EXIT_NONZERO')
+  },
+)

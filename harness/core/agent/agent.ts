@@ -47,6 +47,11 @@ export class Agent {
     return this.#expected.size > 0
   }
 
+  /** Set once it has begun to close. From then on it starts no turn. */
+  get disposal(): Promise<void> | undefined {
+    return this.#disposal
+  }
+
   get inbox(): readonly InboxItem[] {
     return this.session.project(inbox)
   }
@@ -97,8 +102,12 @@ export class Agent {
 
   /** Stops the running turn. Queued messages stay queued. */
   cancel(): void {
+    if (this.#awake && this.expecting && !this.#work) {
+      // The turn that was to follow. Without it, work that was cut short would be shown as completed.
+      this.session.append('turn/start', {})
+      endTurn(this.session, (this.#lastTurn = { outcome: 'cancelled' }))
+    }
     this.#awake = false
-    if (this.expecting && this.#lastTurn?.outcome === 'completed') this.#lastTurn = { outcome: 'cancelled' }
     this.#controller.abort(new BridleError('CANCELLED', 'The turn was stopped.'))
     this.scope.emit('agent/cancelled', this)
   }

@@ -65,6 +65,8 @@ export class Agents {
 
   /** The live agent of a stored session, started if need be. It does nothing until it is sent a message. */
   async resume(id: string): Promise<Agent> {
+    const closing = this.#live.get(id)?.disposal
+    if (closing) await Promise.allSettled([closing])
     const known = this.#resuming.get(id) ?? this.#live.get(id)
     if (known) return known
     const { sessions } = this.#ctx

@@ -34,7 +34,7 @@ function StillWorking(): ReactNode {
     <div className="row faint">
       <StatusDot status="running" />
       <span className="truncate grow">Waiting for {working.map(({ name }) => name).join(', ')}</span>
-      <Button icon={Square} onClick={() => attempt(call('agents.stop', { id: session.id }))}>
+      <Button className="agents-stop" icon={Square} onClick={() => attempt(call('agents.stop', { id: session.id }))}>
         Stop all
       </Button>
     </div>

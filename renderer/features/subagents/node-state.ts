@@ -1,6 +1,5 @@
 import { activity, children, type Child } from '#api/team'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
-import { useStatus } from '../../app/state/sessions.ts'
 import type { Status } from '../../ui/status.tsx'
 
 interface NodeState {
@@ -20,23 +19,30 @@ const AT_REST = {
 
 const PHASES = { idle: '', queued: 'Waiting for its turn', thinking: 'Thinking', retrying: 'Trying the model again' }
 
+const REQUESTS: Record<string, string> = {
+  approval: 'Needs approval',
+  question: 'Has a question',
+  plan: 'Has a plan to review',
+}
+
 const waitingFor = (count: number): string => `Waiting for ${count} ${count === 1 ? 'subagent' : 'subagents'}`
 
 /** The state of the surrounding session's agent. `end` is its parent's record of how it settled, which has the last word. */
 export function useNodeState(end: Child['end']): NodeState {
-  const { id, status } = useSession()
-  const { phase, calls, error } = useProjection(activity)
+  const { status } = useSession()
+  const { phase, calls, asking, error, said } = useProjection(activity)
   const working = useProjection(children).filter((child) => !child.end)
-  const needsPerson = useStatus(id) === 'waiting'
   const ownCall = calls.findLast(({ callId }) => !working.some((child) => child.callId === callId))
   const doing = ownCall && `${ownCall.name} ${ownCall.title.slice(0, 200)}`
-  if (needsPerson) return { status: 'waiting', line: 'Waiting for you' }
+  if (asking[0]) return { status: 'waiting', line: REQUESTS[asking[0].kind] ?? 'Waiting for you' }
   if (status === 'running') {
     return { status: 'running', line: doing ?? (calls.length > 0 ? waitingFor(working.length) : PHASES[phase]) }
   }
   if (working.length > 0) return { status: 'running', line: waitingFor(working.length) }
   const rest = AT_REST[end?.outcome ?? status]
-  return { ...rest, line: (rest.status === 'failed' && error?.message) || rest.line }
+  const detail =
+    rest.status === 'failed' ? error?.message : rest.status === 'done' && end && said?.replaceAll(/[`*#]/g, '')
+  return { ...rest, line: detail || rest.line }
 }
 
 /** When the shown log ends, if it is a past state. */

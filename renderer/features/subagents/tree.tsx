@@ -1,5 +1,5 @@
 import { ChevronRight, Square } from 'lucide-react'
-import { use, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { memo, use, useState, type KeyboardEvent, type ReactNode } from 'react'
 import { activity, children, type Child } from '#api/team'
 import { call } from '../../app/connection.ts'
 import {
@@ -20,8 +20,9 @@ import { useNow } from '../../ui/use-now.ts'
 import { useFrozenTime, useNodeState } from './node-state.ts'
 import './tree.css'
 
-/** Older children that finished well are folded away, and their logs are not loaded. */
-const RECENT_CHILDREN = 12
+/** Children beyond these are folded away, and their logs are not loaded. */
+const SHOWN_WORKING = 24
+const SHOWN_SETTLED = 12
 
 function Ticking({ from }: { from: number }): ReactNode {
   return formatDuration(Math.max(0, useNow(1000) - from))
@@ -90,12 +91,27 @@ function WhenLoaded({ fallback, children: inside }: { fallback?: ReactNode; chil
   return useIsLoaded() ? inside : fallback
 }
 
+const Limb = memo(function Limb({ child }: { child: Child }): ReactNode {
+  return (
+    <li aria-label={child.name}>
+      <InChild child={child}>
+        <Branch child={child} />
+      </InChild>
+    </li>
+  )
+})
+
+/** Every failure, the oldest that are still working (the rest are queued behind them) and the newest others. */
+function worthShowing(all: readonly Child[]): readonly Child[] {
+  const working = all.filter(({ end }) => !end).slice(0, SHOWN_WORKING)
+  const recent = all.filter(({ end }) => end).slice(-SHOWN_SETTLED)
+  return all.filter((child) => child.end?.outcome === 'failed' || working.includes(child) || recent.includes(child))
+}
+
 function Branch({ child }: { child?: Child }): ReactNode {
   const all = useProjection(children)
   const [showsAll, setShowsAll] = useState(false)
-  const shown = all.filter(
-    ({ end }, index) => showsAll || end?.outcome !== 'completed' || index >= all.length - RECENT_CHILDREN,
-  )
+  const shown = showsAll ? all : worthShowing(all)
   return (
     <>
       <AgentRow child={child} />
@@ -104,16 +120,12 @@ function Branch({ child }: { child?: Child }): ReactNode {
           {shown.length < all.length && (
             <li>
               <button className="list-button agent-more" onClick={() => setShowsAll(true)}>
-                <ChevronRight /> {all.length - shown.length} more, all done
+                <ChevronRight /> {all.length - shown.length} more
               </button>
             </li>
           )}
           {shown.map((each) => (
-            <li key={each.id} aria-label={each.name}>
-              <InChild child={each}>
-                <Branch child={each} />
-              </InChild>
-            </li>
+            <Limb key={each.id} child={each} />
           ))}
         </ul>
       )}

@@ -3,6 +3,8 @@ import type { SessionEventMap } from '#core/session/events'
 import type {} from '#capabilities/commands/events'
 import type {} from '#capabilities/compaction/events'
 import type {} from '#capabilities/jobs/events'
+import type {} from '#capabilities/plan/events'
+import type {} from '#capabilities/questions/events'
 import type {} from '#capabilities/subagents/events'
 import type {} from '#capabilities/todos/events'
 import type {} from '#capabilities/workflow/events'
@@ -166,6 +168,8 @@ const EVENT_SCHEMAS = {
     status: z.enum(['running', 'done', 'failed', 'stopped']),
     summary: optional(text),
   }),
+  'plan/reviewed': z.object({ plan: text, accepted: z.boolean(), comment: optional(text) }),
+  'question/answered': z.object({ answers: z.array(z.object({ question: text, answer: text })) }),
   'todos/changed': z.object({ items: z.array(z.object({ text, status: z.enum(['pending', 'active', 'done']) })) }),
 } satisfies { [Type in keyof SessionEventMap]?: z.ZodMiniType<SessionEventMap[Type]> }
 

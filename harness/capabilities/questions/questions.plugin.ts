@@ -1,0 +1,6 @@
+import { definePlugin } from '#core/kernel/plugin'
+
+export default definePlugin({
+  inject: ['sessions'],
+  apply: (ctx) => ctx.sessions.define(ctx, ['question/answered'], { ignorable: true }),
+})

@@ -1,0 +1,46 @@
+import { ClipboardList } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { planMode } from '#api/team'
+import { call } from '../../app/connection.ts'
+import type { Feature } from '../../app/feature.ts'
+import { useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
+import { setTabOptions } from '../../app/state/tabs.ts'
+import { Button } from '../../ui/button.tsx'
+import { attempt } from '../../ui/toast.tsx'
+import { PlanReview, ReviewedPlan } from './review.tsx'
+import './plan.css'
+
+declare module '../../app/state/tabs.ts' {
+  interface NewSessionOptions {
+    plan?: boolean
+  }
+}
+
+const setPlanMode = (id: string, on: boolean): Promise<void> =>
+  call('agents.send', { id, text: on ? '/plan' : '/plan off' })
+
+function PlanToggle(): ReactNode {
+  const tab = useTab()
+  const on = useOptionalProjection(planMode) ?? tab.options.plan ?? false
+  if (useOptionalSession()?.parentId) return null
+  return (
+    <Button
+      variant="ghost"
+      className="plan-toggle"
+      icon={ClipboardList}
+      aria-pressed={on}
+      title="Change nothing until you accept a plan"
+      onClick={() => (tab.sessionId ? attempt(setPlanMode(tab.sessionId, !on)) : setTabOptions(tab, { plan: !on }))}
+    >
+      Plan
+    </Button>
+  )
+}
+
+export default {
+  order: 45,
+  composerControls: [PlanToggle],
+  prepareSession: [(id, { options }) => options.plan && setPlanMode(id, true)],
+  requestViews: [{ plan: PlanReview }],
+  eventViews: [{ 'plan/reviewed': ReviewedPlan }],
+} satisfies Feature
