@@ -29,6 +29,8 @@ const READABLE_IN_HOME = words('skills AGENTS.md')
 export interface PolicyOptions {
   mode: SandboxMode
   workspace: string
+  /** The linked worktree that holds the workspace, and the one branch that may be changed from it. */
+  worktree?: { root: string; branch: string }
   bridleHome: string
   /** Whose private folders these are: a session's id. */
   owner: string
@@ -46,7 +48,7 @@ export const tempFolder = (bridleHome: string, owner: string): string => path.jo
 
 /** Reads the repository's layout and creates nothing. */
 export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
-  const { mode, owner, hidden = [], grants = [] } = options
+  const { mode, owner, worktree, hidden = [], grants = [] } = options
   const workspace = realPath(options.workspace)
   const bridleHome = realPath(options.bridleHome)
   const userHome = realPath(options.userHome ?? os.homedir())
@@ -105,9 +107,9 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
     return isDiverted || opensHome ? [] : { ...grant, path: real }
   })
   const grantedWrites = granted.filter((grant) => grant.access === 'write').map((grant) => grant.path)
-  const git = gitPaths(workspace, userHome)
+  const git = gitPaths(workspace, userHome, worktree?.branch)
 
-  set([root, workspace], 'read', elsewhere)
+  set([root, worktree?.root ?? workspace, workspace], 'read', elsewhere)
   if (mode === 'workspace-write') set([workspace, cacheDir, ...git.store], 'write')
   set([tempDir, ...grantedWrites], 'write')
   set([...under(bridleHome, READABLE_IN_HOME), outputDir], 'read', 'it belongs to Bridle')

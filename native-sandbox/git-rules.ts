@@ -40,7 +40,7 @@ export interface GitPaths {
 }
 
 /** Finds the repository of a folder, its submodules and worktrees, and the repositories directly inside it. */
-export function gitPaths(folder: string, userHome: string): GitPaths {
+export function gitPaths(folder: string, userHome: string, onlyBranch?: string): GitPaths {
   const control = new Set<string>()
   const resolve = (base: string, value: string): string => path.resolve(base, value.replace(/^~(?=\/)/, userHome))
 
@@ -90,10 +90,10 @@ export function gitPaths(folder: string, userHome: string): GitPaths {
   const repository = addWorktree(top)
   for (const inner of foldersIn(folder)) addWorktree(inner)
   for (const file of ['.gitconfig', '.config/git/config']) addConfig(path.join(userHome, file), top)
-  return { control: [...control], store: repository && top !== userHome ? storeOf(top, repository) : [] }
+  return { control: [...control], store: repository && top !== userHome ? storeOf(top, repository, onlyBranch) : [] }
 }
 
-function storeOf(worktree: string, { own, common }: { own: string; common: string }): string[] {
+function storeOf(worktree: string, { own, common }: { own: string; common: string }, onlyBranch?: string): string[] {
   const dotGit = path.join(worktree, '.git')
   if (own === dotGit) return [own]
   // A `.git` file can name any repository on the machine, so that repository must point back.
@@ -103,7 +103,7 @@ function storeOf(worktree: string, { own, common }: { own: string; common: strin
   if (path.dirname(own) !== path.join(common, 'worktrees')) return []
   // Git replaces a ref by renaming a lock file, so the folder of the branch must be writable.
   const head = ['HEAD', 'rebase-merge/head-name'].map((name) => textOf(path.join(own, name))).join('\n')
-  const branch = /^(?:ref: )?(refs\/heads\/(?!.*\.\.).+)/m.exec(head)?.[1]
+  const branch = onlyBranch ? `refs/heads/${onlyBranch}` : /^(?:ref: )?(refs\/heads\/(?!.*\.\.).+)/m.exec(head)?.[1]
   const refs = branch ? [path.dirname(branch), path.join('logs', path.dirname(branch))] : []
   // A command writes HEAD, and could name a branch whose folder is a link to anywhere.
   return [

@@ -24,13 +24,13 @@ export class RuleBook {
   }
 
   rulesOf(agent: Agent): Rule[] {
-    const { cwd, session } = this.rootOf(agent)
-    const ofProject = this.#ofProjects().flatMap(({ project, rule }) => (project === cwd ? rule : []))
+    const { project: own, session } = this.rootOf(agent)
+    const ofProject = this.#ofProjects().flatMap(({ project, rule }) => (project === own ? rule : []))
     return [...this.inAdvance, ...session.project(sessionRules).values(), ...ofProject]
   }
 
   list(): KeptRule[] {
-    const ofSessions = this.#agents.list().flatMap(({ id: sessionId, cwd: project, session }) =>
+    const ofSessions = this.#agents.list().flatMap(({ id: sessionId, project, session }) =>
       Array.from(session.project(sessionRules), ([id, rule]) => ({
         id: `${sessionId}/${id}`,
         rule,
@@ -42,7 +42,7 @@ export class RuleBook {
   }
 
   add(agent: Agent, scope: 'session' | 'project', rule: Rule): void {
-    const { cwd: project, session } = this.rootOf(agent)
+    const { project, session } = this.rootOf(agent)
     const id = crypto.randomUUID()
     if (scope === 'session') session.append('approval/rule-added', { id, rule })
     else if (!this.#ofProjects().some((kept) => kept.project === project && isDeepStrictEqual(kept.rule, rule))) {

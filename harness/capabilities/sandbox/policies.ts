@@ -81,14 +81,19 @@ export class Policies {
     if (cached?.key === key && cached.isFresh()) return cached.policy
 
     const { home, env } = this.#ctx.kernel
-    const file = path.join(agent.cwd, '.bridle', 'sandbox.yml')
-    const hidden = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
+    const file = path.join(agent.project, '.bridle', 'sandbox.yml')
+    const listed = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
+    const { worktree } = agent.session.header
+    // What is hidden in a worktree stays hidden in the project too.
+    const originals = worktree ? listed.filter((name) => !/^~($|[\\/])/.test(name)) : []
+    const hidden = [...listed, ...originals.map((name) => path.resolve(agent.project, name))]
     const userHome = process.platform === 'win32' ? env.USERPROFILE : env.HOME
     const policy = defaultPolicy({
       mode,
       grants,
       hidden,
       workspace: agent.cwd,
+      worktree,
       bridleHome: home,
       owner: agent.id,
       userHome,

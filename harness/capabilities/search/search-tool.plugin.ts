@@ -21,7 +21,11 @@ export default definePlugin({
       title: ({ query }) => query,
       parallel: () => true,
       async execute({ query, all_projects }, { agent }) {
-        const results = await search.find({ text: query, cwd: all_projects ? undefined : agent.cwd, limit: SESSIONS })
+        const results = await search.find({
+          text: query,
+          cwd: all_projects ? undefined : agent.project,
+          limit: SESSIONS,
+        })
         return results.map(({ session: { id, title, updatedAt }, matches }) => ({
           id,
           title,

@@ -18,7 +18,10 @@ export function currentAgent(): Agent | undefined {
 /** A live session: takes messages, and runs one turn at a time on them. */
 export class Agent {
   readonly id: string
+  /** Where it works: the project, or its copy in a worktree. */
   readonly cwd: string
+  /** What its trust, its rules and its place in lists go by. */
+  readonly project: string
   readonly session: Session
   readonly scope: Scope
   readonly #loop: Loop
@@ -32,7 +35,8 @@ export class Agent {
 
   constructor(session: Session, scope: Scope, loop: Loop) {
     this.id = session.id
-    this.cwd = session.header.cwd
+    this.project = session.header.cwd
+    this.cwd = session.header.worktree?.cwd ?? this.project
     this.session = session
     this.scope = scope
     this.#loop = loop

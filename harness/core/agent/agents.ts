@@ -6,6 +6,7 @@ import type { Context } from '../kernel/plugin.ts'
 import { composeTree } from '../kernel/rows.ts'
 import { Scope } from '../kernel/scope.ts'
 import type { ModelRef } from '../llm/messages.ts'
+import type { WorktreeRef } from '../session/events.ts'
 import type { Session } from '../session/session.ts'
 import { Agent } from './agent.ts'
 
@@ -20,6 +21,7 @@ export interface NewAgent {
   preset?: string
   model?: ModelRef
   parentId?: string
+  worktree?: WorktreeRef
 }
 
 /** The folder's real path: sandboxes and session lists compare paths as text. */
@@ -51,11 +53,11 @@ export class Agents {
     return [...this.#live.values()]
   }
 
-  async create({ cwd, preset = this.defaultPreset, model, parentId }: NewAgent): Promise<Agent> {
+  async create({ cwd, preset = this.defaultPreset, model, parentId, worktree }: NewAgent): Promise<Agent> {
     const { sessions, llm } = this.#ctx
     const selected = model ?? llm.defaultModel()
     llm.provider(selected.provider)
-    const fields = { cwd: resolveFolder(cwd), preset, parentId }
+    const fields = { cwd: resolveFolder(cwd), preset, parentId, ...(worktree && { worktree }) }
     return this.#start(fields, () => {
       const session = sessions.create(fields)
       session.append('model/selected', { model: selected })

@@ -12,10 +12,20 @@ import type {
 } from '../llm/messages.ts'
 import type { CardKind, CardView } from '../tools/cards.ts'
 
+/** A checkout of the project's repository, with a branch of its own. */
+export interface WorktreeRef {
+  root: string
+  /** The project's folder within it. */
+  cwd: string
+  branch: string
+}
+
 /** What is fixed when a session is made. */
 export interface SessionHeader {
   id: string
+  /** The project. The agent works here unless it has a worktree. */
   cwd: string
+  worktree?: WorktreeRef
   preset: string
   createdAt: number
   /** The session whose agent started this one. */

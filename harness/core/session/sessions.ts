@@ -154,7 +154,8 @@ export class Sessions {
         )
       throw new BridleError('NOT_A_BOUNDARY', 'A tool call is open at that point. Fork before its step, or after it.')
     }
-    const session = this.create({ cwd: header.cwd, preset: header.preset, ...changes }, events)
+    const { cwd, preset, worktree } = header
+    const session = this.create({ cwd, preset, ...(worktree && { worktree }), ...changes }, events)
     endTurn(session, { outcome: 'forked' })
     session.append('session/forked', { from: id, ...(changes.parentId && { child: true }) })
     return session

@@ -14,8 +14,9 @@ interface Entry {
 const entries = new Map<string, Entry>()
 
 function entryOf(header: SessionHeader): Entry {
-  const { id, cwd, preset, createdAt, parentId } = header
-  if (!entries.has(id)) entries.set(id, { log: new SessionLog({ id, cwd, preset, createdAt, parentId }), watchers: 0 })
+  const { id, cwd, preset, createdAt, parentId, worktree } = header
+  if (!entries.has(id))
+    entries.set(id, { log: new SessionLog({ id, cwd, preset, createdAt, parentId, worktree }), watchers: 0 })
   return entries.get(id)!
 }
 
