@@ -110,7 +110,7 @@ const model = await startScriptedModel((request) => {
 const figuresFile = path.join(scratch.root, 'figures.json')
 const { child, url } = await startWeb([], {
   ...scratchEnv(scratch, model.url),
-  NODE_OPTIONS: `--import ${import.meta.resolve('./probe.mjs')} ${process.env.HOST_OPTIONS ?? ''}`,
+  NODE_OPTIONS: `--import ${import.meta.resolve('./probe.mjs')}`,
   BRIDLE_BENCH_FIGURES: figuresFile,
 })
 let treePeakMb = 0
