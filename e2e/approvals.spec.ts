@@ -4,15 +4,11 @@ import type { Page } from '@playwright/test'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scratch.ts'
 import { call } from './support/scripted-model.ts'
+import { send, startAgent } from './support/window.ts'
 
 const online = (command: string) =>
   call('bash', { command, request: { network: true, reason: 'It needs the remote.' } })
 const click = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click()
-
-async function send(page: Page, text: string) {
-  await page.getByRole('textbox', { name: 'Message' }).fill(text)
-  await page.keyboard.press('Enter')
-}
 
 test('requests are answered above the composer and in the inbox, and rules are revoked', async ({
   launch,
@@ -33,6 +29,7 @@ test('requests are answered above the composer and in the inbox, and rules are r
   })
   const conversation = page.getByRole('log', { name: 'Conversation' })
   const card = page.getByRole('group', { name: /^Allow the agent to/ })
+  await startAgent(page)
   await send(page, 'Check the remote')
 
   await expect(card).toContainText('git status … may use the network')
@@ -78,6 +75,7 @@ test('a new tab asks for trust, and starts with the chosen permissions', async (
     script: [call('bash', { command: 'echo hi' }), { text: 'Done.' }],
   })
   const notice = page.getByRole('group', { name: 'Do you trust this project?' })
+  await startAgent(page)
   await expect(notice).toContainText('.bridle/patch.yml')
   await click(page, 'Trust')
   await expect(notice).toBeHidden()
