@@ -8,11 +8,11 @@ test('the mode that the composer shows is the one that commands get', async ({ l
   const { page } = await launch({ script, folders: [scratch.cwd] })
   const written = () => ['inside', '../outside'].filter((name) => fs.existsSync(`${scratch.cwd}/${name}`))
   async function pick(from: string, to: string) {
-    await page.getByRole('button', { name: `Sandbox: ${from}` }).click()
+    await page.getByRole('button', { name: `Permissions: ${from}` }).click()
     await page.getByRole('menuitemradio', { name: to }).click()
   }
   async function runIn(mode: string, answer: string) {
-    await expect(page.getByRole('button', { name: `Sandbox: ${mode}` })).toBeVisible()
+    await expect(page.getByRole('button', { name: `Permissions: ${mode}` })).toBeVisible()
     await page.getByRole('textbox', { name: 'Message' }).fill('Write.')
     await page.getByRole('button', { name: 'Send' }).click()
     await expect(page.getByRole('log', { name: 'Conversation' })).toContainText(answer)

@@ -16,7 +16,7 @@ export interface FileChange {
   after: Buffer
 }
 
-/** Files as an agent may see them. A path is absolute, starts with `~/`, or is relative to the agent's folder. */
+/** Files as an agent may see them. A path is absolute, starts with `~/` or `$TMPDIR/`, or is relative to the agent's folder. */
 export interface FileSystem {
   /** The real path. Throws `SANDBOX_DENIED` if the policy refuses the access. */
   locate(actor: Actor, path: string, access: Access): string

@@ -4,7 +4,7 @@ import path from 'node:path'
 import { BridleError, describeError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { entryAt, isInside, realPath } from '#native-sandbox/paths'
-import { denialOf, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
+import { denialOf, ruleFor, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
 import { MAX_CHANGE_BYTES, type Access, type Actor, type FileSystem } from './fs.ts'
 import { chunksOf, Folder } from './providers/open.ts'
 import { ripgrep, type Start } from './providers/ripgrep.ts'
@@ -29,9 +29,13 @@ function explain(error: unknown, file: string): unknown {
   return known ? new BridleError(known[0], `${file} ${known[1]}.`, { cause: error }) : error
 }
 
-function resolve({ agent }: Actor, given: string): string {
+function resolve({ workspace, tempDir }: SandboxPolicy, given: string): string {
   if (given.includes('\0')) throw new BridleError('INVALID_ARGS', 'A path cannot hold a NUL character.')
-  return realPath(path.resolve(agent.cwd, given.replace(/^~(?=$|[\\/])/, os.homedir)))
+  const expanded = given.replace(/^(~|\$TMPDIR)(?=$|[\\/])/, (name) => (name === '~' ? os.homedir() : tempDir))
+  const file = path.resolve(workspace, expanded)
+  // Under bubblewrap, what a command writes to /tmp lands in its private folder.
+  const asCommandsSee = file.startsWith('/tmp/') && !entryAt(file) && path.join(tempDir, file.slice('/tmp/'.length))
+  return realPath(asCommandsSee && entryAt(asCommandsSee) ? asCommandsSee : file)
 }
 
 function refusal(policy: SandboxPolicy, file: string, access: Access): string | undefined {
@@ -55,13 +59,15 @@ export default definePlugin({
     }
 
     function locate(actor: Actor, given: string, access: Access): string {
-      const file = resolve(actor, given)
-      const refused = refusal(policyOf(actor), file, access)
+      const policy = policyOf(actor)
+      const file = resolve(policy, given)
+      const refused = refusal(policy, file, access)
       if (!refused) return file
       const advice = helpfulGrants(actor, file, access)
         ? 'If the task needs it, repeat the call with access_reason, and the person will be asked for this one path.'
         : 'This cannot be allowed.'
-      throw new BridleError('SANDBOX_DENIED', `${refused}. ${advice}`)
+      const scratch = access === 'write' && /^(\/private)?\/tmp\//.test(file) ? ' Scratch files go in $TMPDIR/.' : ''
+      throw new BridleError('SANDBOX_DENIED', `${refused}. ${advice}${scratch}`)
     }
 
     async function change(actor: Actor, file: string, next: Parameters<FileSystem['change']>[2]): Promise<void> {
@@ -91,7 +97,7 @@ export default definePlugin({
     ctx.provide('fs', {
       locate,
       request(call, given, access, reason) {
-        const file = resolve(call, given)
+        const file = resolve(policyOf(call), given)
         const grants = refusal(policyOf(call), file, access) && helpfulGrants(call, file, access)
         if (!grants) return undefined
         // The call runs only if the person agrees.
@@ -115,7 +121,8 @@ export default definePlugin({
         const file = locate(actor, given, 'write')
         const apply = (): Promise<void> => change(actor, file, next)
         // A running command's watch would otherwise undo an approved change to a protected file.
-        const run = requested.has(actor) ? () => sandbox.changing(file, apply) : apply
+        const { rules, workspace } = policyOf(actor)
+        const run = ruleFor(rules, file).path !== workspace ? () => sandbox.changing(file, apply) : apply
         const turn = turns.get(file)?.then(run, run) ?? run()
         turns.set(file, turn)
         try {
@@ -130,9 +137,12 @@ export default definePlugin({
         const target = locate(actor, given, 'read')
         const policy = policyOf(actor)
         const { agent, signal } = actor
+        // A sandbox shows the real /tmp only where a grant names it. This one adds no right: the policy allows the read.
+        const isInRealTmp = isInside('/tmp', target) && ruleFor(policy.rules, target) === policy.rules[0]
+        const grants = requested.get(actor) ?? (isInRealTmp ? [{ kind: 'path', path: target, access: 'read' }] : [])
         // In the sandbox, a link swapped in during the walk leads nowhere hidden. Without one, no command runs to swap it.
         const start: Start = (request) =>
-          sandbox.spawn(agent, { ...request, signal, grants: requested.get(actor) }).catch((error: unknown) => {
+          sandbox.spawn(agent, { ...request, signal, grants }).catch((error: unknown) => {
             if (describeError(error).code !== 'SANDBOX_UNAVAILABLE') throw error
             return subprocess.spawn({ ...request, signal })
           })

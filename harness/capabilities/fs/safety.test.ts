@@ -129,3 +129,14 @@ onUnix('recovery leaves a file that someone has changed since the crash, and kee
   expect(fs.readFileSync(file, 'utf8')).toBe('mended by hand')
   expect(fs.readFileSync(path.join(journal, fs.readdirSync(journal)[0]!, 'before'), 'utf8')).toBe('old content')
 })
+
+onUnix('the file tools and commands agree on the temp folders', async () => {
+  const { run } = await project()
+  await run('write', { path: '$TMPDIR/a', content: 'scratch' })
+  expect((await run('bash', { command: 'cat $TMPDIR/a' })).text).toBe('scratch')
+  const { cwd: elsewhere } = testScratch()
+  writeFiles(elsewhere, { b: 'needle' })
+  for (const target of [elsewhere, path.join(elsewhere, 'b')]) {
+    expect((await run('grep', { pattern: 'needle', path: target })).text).toContain('1:needle')
+  }
+})

@@ -1,5 +1,5 @@
 import { ShieldQuestionMark } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useState, type MouseEvent, type ReactNode } from 'react'
 import { describeNeed, visible, type ApprovalAnswer, type ApprovalDetails } from '#api/approvals'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
@@ -56,19 +56,25 @@ export function ApprovalCard({
 }): ReactNode {
   const [comment, setComment] = useState('')
   const { needs, rules } = details
+  const allow =
+    (scope: 'once' | 'session' | 'project') =>
+    (event: MouseEvent): void => {
+      // The next request appears under the pointer, and the second half of a double click must not allow it.
+      if (event.detail < 2) answer({ allow: scope })
+    }
   return (
     <Callout icon={ShieldQuestionMark} tone="warn" title={headline(details)}>
       <div className="stack approval">
         <p>{visible([...new Set(needs.map(({ reason }) => reason))].join(' '))}</p>
         <CallPreview details={details} />
         <div className="row">
-          <Button variant="primary" onClick={() => answer({ allow: 'once' })}>
+          <Button variant="primary" onClick={allow('once')}>
             Allow once
           </Button>
           {rules.length > 0 && (
             <>
-              <Button onClick={() => answer({ allow: 'session' })}>For this session</Button>
-              <Button onClick={() => answer({ allow: 'project' })}>Always in this project</Button>
+              <Button onClick={allow('session')}>For this session</Button>
+              <Button onClick={allow('project')}>Always in this project</Button>
             </>
           )}
           <form

@@ -10,7 +10,7 @@ import {
 } from '#api/approvals'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
-import { useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
+import { useIsLoaded, useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
 import { confirm } from '../../ui/dialog.tsx'
 import { Select } from '../../ui/menu.tsx'
@@ -23,38 +23,45 @@ declare module '../../app/state/tabs.ts' {
 
 const LOOKS = {
   'read-only': { icon: Eye, label: 'Read only', description: 'Looks, and asks before it changes anything.' },
-  careful: { icon: Hand, label: 'Careful', description: 'Sandboxed, and asks before every command and change.' },
+  careful: { icon: Hand, label: 'Careful', description: 'Asks before every command and change.' },
   standard: {
     icon: Shield,
-    label: 'Sandboxed',
-    description: 'Works in the project; asks for the network or other paths.',
+    label: 'Project only',
+    description: 'Asks for the network and for other paths.',
   },
   unattended: {
     icon: Moon,
     label: 'Unattended',
-    description: 'Sandboxed, and never asks: what no rule allows is refused.',
+    description: 'Refuses what would need your approval.',
   },
-  'full-access': { icon: ShieldOff, label: 'Full access', description: 'No sandbox. It can do all that you can.' },
+  'full-access': {
+    icon: ShieldOff,
+    label: 'No sandbox',
+    danger: true,
+    description: 'Can do all that you can, without asking.',
+  },
 }
 
 const OPTIONS = PERMISSION_PRESET_NAMES.map((value) => ({ value, ...LOOKS[value] }))
 
 const confirmFullAccess = (): Promise<boolean> =>
   confirm({
-    title: 'Turn the sandbox off for this agent?',
-    description: 'It will be able to read your keys, change any of your files and use the network, without asking.',
-    action: 'Give full access',
+    title: 'Turn off the sandbox?',
+    description:
+      'This agent and its subagents will be able to read your keys, change any of your files and use the network, without asking.',
+    action: 'Turn off',
     danger: true,
   })
 
 export function PermissionPicker(): ReactNode {
   const tab = useTab()
   const session = useOptionalSession()
-  const { data: defaults } = useQuery('permissions.defaults', session ? undefined : {})
-  const mode = useOptionalProjection(loggedMode)?.mode ?? defaults?.mode ?? DEFAULT_MODE
-  const policy = useOptionalProjection(loggedPolicy)?.policy ?? defaults?.policy ?? 'on-request'
+  const isLoaded = useIsLoaded()
+  const { data: defaults } = useQuery('permissions.defaults', {})
+  const mode = useOptionalProjection(loggedMode)?.mode ?? (isLoaded ? DEFAULT_MODE : defaults?.mode)
+  const policy = useOptionalProjection(loggedPolicy)?.policy ?? defaults?.policy
   // A subagent follows the agent that started it.
-  if (session?.parentId) return null
+  if (session?.parentId || !mode || (tab.sessionId && !isLoaded)) return null
   const withMode = PERMISSION_PRESET_NAMES.filter((name) => PERMISSION_PRESETS[name].mode === mode)
   const current = withMode.find((name) => PERMISSION_PRESETS[name].policy === policy) ?? withMode[0]
 
@@ -64,5 +71,9 @@ export function PermissionPicker(): ReactNode {
     else setTabOptions(tab, { permissions: preset })
   }
   const value = (!session && tab.options.permissions) || current
-  return <Select label="Permissions" value={value} options={OPTIONS} onChange={choose} />
+  return (
+    <span className="permissions" data-preset={value}>
+      <Select label="Permissions" value={value} options={OPTIONS} onChange={choose} />
+    </span>
+  )
 }

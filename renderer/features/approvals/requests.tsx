@@ -92,7 +92,7 @@ export function InboxPage(): ReactNode {
   }
   return (
     <div className="scrolls grow">
-      <section className="column stack inbox" aria-label="Requests">
+      <section className="stack inbox" aria-label="Requests">
         {requests.map((request) => (
           <InboxEntry key={request.id} request={request} />
         ))}

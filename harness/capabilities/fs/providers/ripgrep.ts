@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import type { OwnedProcess, SpawnRequest } from '#capabilities/subprocess/subprocess'
 import { BridleError } from '#core/errors'
-import { hiddenUnder, type SandboxPolicy } from '#native-sandbox/policy'
+import { denialOf, hiddenUnder, type SandboxPolicy } from '#native-sandbox/policy'
 import type { Query } from '../fs.ts'
 import { ripgrepPath } from '../ripgrep-path.ts'
 
@@ -49,7 +49,9 @@ export async function ripgrep(
   for await (const line of createInterface({ input: child.stdout })) {
     const [name = '', rest = ''] = line.split('\0', 2)
     if (!name.startsWith('.') || !wanted(name.slice(2).replaceAll(path.sep, '/'))) continue
-    if (take(path.join(folder, name), rest)) continue
+    const file = path.join(folder, name)
+    // Where no sandbox confines reads, this is what catches a hidden path that is spelt in another case.
+    if (denialOf(policy, file, 'read') || take(file, rest)) continue
     child.stdout.destroy()
     return child.kill()
   }

@@ -32,14 +32,20 @@ function trim(file: string, { start, end, units }: Splice): Splice {
 /** The stretches of whole lines that hold the splices and their context. */
 function windows(file: string, splices: Splice[]): { from: number; to: number; splices: Splice[] }[] {
   const found: ReturnType<typeof windows> = []
+  let endOfLine = 0
   for (const splice of splices) {
     const last = found.at(-1)
-    let [from, to] = [splice.start, splice.end]
+    if (last && splice.end < endOfLine) {
+      last.splices.push(splice)
+      continue
+    }
+    endOfLine = nextLine(file, splice.end)
+    let [from, to] = [splice.start, endOfLine]
     if (!last || from > last.to) {
       from = lineStart(file, from)
       for (let line = 0; line < CONTEXT && from > 0; line++) from = lineStart(file, from - 1)
     }
-    if (last?.to !== file.length) for (let line = 0; line <= CONTEXT; line++) to = nextLine(file, to)
+    for (let line = 0; line < CONTEXT; line++) to = nextLine(file, to)
     if (last && from <= last.to) {
       last.to = Math.max(last.to, to)
       last.splices.push(splice)

@@ -109,9 +109,12 @@ export function planEdit(file: string, encoding: Encoding, edit: Edit): { splice
   const lines =
     exact.length > 0 ? newLines : found[0] && reindent(splitLines(file.slice(...found[0])), oldLines, newLines)
   if (!lines) throw new BridleError('NO_MATCH', `old_string is not in the file. ${nearest(file, oldLines, encoding)}`)
+  // Looking for a neighbour's line end at each match would be slow in a minified file.
+  const needsLineEnds = lines.length > 1 && file.includes('\r')
   const splices: Splice[] = []
   for (const [start, end] of found) {
-    if (start >= (splices.at(-1)?.end ?? 0)) splices.push(spliceLines(file, start, end, lines))
+    if (start < (splices.at(-1)?.end ?? 0)) continue
+    splices.push(needsLineEnds ? spliceLines(file, start, end, lines) : { start, end, units: lines.join('\n') })
   }
   return { splices, reindented: exact.length === 0 }
 }

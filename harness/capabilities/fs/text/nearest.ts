@@ -1,7 +1,7 @@
 import type { Encoding } from './encoding.ts'
 import { countLineEnds, lineStart, numberLines, splitLines } from './lines.ts'
 
-const SCANNED_UNITS = 400_000
+const SCANNED_UNITS = 160_000
 const SHOWN_LINES = 40
 const SHOWN_COLUMNS = 300
 

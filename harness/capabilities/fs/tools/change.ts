@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { hash, subtle } from 'node:crypto'
+import { createHash } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
 import * as z from 'zod/mini'
 import { BridleError } from '#core/errors'
@@ -33,10 +33,18 @@ interface Current {
   isUnknown: boolean
 }
 
-const versionOf = async (bytes: Buffer): Promise<string> =>
-  bytes.length < LARGE_BYTES
-    ? hash('sha256', bytes)
-    : Buffer.from(await subtle.digest('SHA-256', bytes as Buffer<ArrayBuffer>)).toString('hex')
+/** Each stage of a change takes tens of milliseconds on the largest files, so other agents get a turn between them. */
+const pauseIfLarge = ({ length }: { length: number }): Promise<void> | undefined =>
+  length > LARGE_BYTES ? setImmediate() : undefined
+
+async function versionOf(bytes: Buffer): Promise<string> {
+  const hash = createHash('sha256')
+  for (let at = 0; at < bytes.length; at += LARGE_BYTES) {
+    await pauseIfLarge(bytes)
+    hash.update(bytes.subarray(at, at + LARGE_BYTES))
+  }
+  return hash.digest('hex')
+}
 
 const unknownEncoding = (risk: string): BridleError =>
   new BridleError('BAD_ENCODING', `The file is not UTF-8, so ${risk}. Pass its encoding (utf-8 if that is meant).`)
@@ -62,18 +70,18 @@ export async function change(
         `${path} has changed since you read it. Read it again, and keep that change.`,
       )
     }
-    // Each stage takes tens of milliseconds on the largest files, so other agents get a turn between them.
-    const pause = (): Promise<void> | undefined => (before && before.length > LARGE_BYTES ? setImmediate() : undefined)
     const bytes = before ?? Buffer.alloc(0)
     const encoding = await encodingOf(bytes, named)
     const units = encoding.unitsOf(bytes.subarray(encoding.bomLength))
     const isUnknown = !named && !encoding.bomLength && !isUtf8(bytes)
-    await pause()
+    await pauseIfLarge(bytes)
     const splices = plan({ units: before && units, encoding, isUnknown })
-    await pause()
+    await pauseIfLarge(bytes)
     const diff = await diffOf(units, splices, encoding)
-    await pause()
-    const body = encoding.bytesOf(applySplices(units, splices))
+    await pauseIfLarge(bytes)
+    const edited = applySplices(units, splices)
+    await pauseIfLarge(bytes)
+    const body = encoding.bytesOf(edited)
     const after = encoding.bomLength ? Buffer.concat([bytes.subarray(0, encoding.bomLength), body]) : body
     result = { ...diff, created: !before, version: await versionOf(after) }
     call.signal.throwIfAborted()
