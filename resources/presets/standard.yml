@@ -6,3 +6,4 @@ bundles:
   - team-tools
   - search-tool
   - file-tools
+  - skills

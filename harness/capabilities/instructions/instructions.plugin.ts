@@ -8,6 +8,7 @@ import { definePlugin } from '#core/kernel/plugin'
 import type { ContextNote } from '#core/prompt/prompt'
 import type { Projection } from '#core/session/events'
 import { isInside } from '#native-sandbox/paths'
+import { descent, foldersDownTo } from './folders.ts'
 
 /** In each folder, the first of these that has any text. */
 const NAMES = ['AGENTS.md', 'agents.md', 'Agents.md', 'AGENTS.MD', 'CLAUDE.md', 'claude.md', 'Claude.md']
@@ -21,15 +22,6 @@ const toldFolders: Projection<Set<string>> = {
     const key = event.type === 'user/message' && event.data.message.key
     return key && key.startsWith(KEY) ? folders.add(key.slice(KEY.length)) : folders
   },
-}
-
-/** From `top` down to `folder`, which is inside it. */
-const descent = (top: string, folder: string): string[] =>
-  folder.length > top.length ? [...descent(top, path.dirname(folder)), folder] : [top]
-
-function repositoryRoot(cwd: string): string {
-  const folders = descent(path.parse(cwd).root, cwd)
-  return folders.findLast((folder) => existsSync(path.join(folder, '.git'))) ?? cwd
 }
 
 /** A dependency's instructions are a stranger's, and are meant for its own developers. */
@@ -87,7 +79,7 @@ export default definePlugin({
         const seen = session.project(seenFiles).keys().map(path.dirname)
         const touched = new Set([...session.project(toldFolders), ...seen, ...(visits.get(agent)?.touched ?? [])])
         visits.set(agent, { checked: new Set(), touched })
-        folders.push(kernel.home, ...descent(repositoryRoot(cwd), cwd))
+        folders.push(kernel.home, ...foldersDownTo(cwd))
       }
       const visit = visits.get(agent)
       if (!visit) return []

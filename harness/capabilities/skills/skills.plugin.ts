@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { foldersDownTo } from '#capabilities/instructions/folders'
+import { agentHomes } from '#capabilities/settings/agent-homes'
+import type { Agent } from '#core/agent/agent'
+import { describeError } from '#core/errors'
+import { definePlugin } from '#core/kernel/plugin'
+import { textOf, userMessage } from '#core/llm/messages'
+import { fillIn, skillsIn, type Skill } from './skill.ts'
+
+const IN_PROJECT = ['.bridle/skills', '.agents/skills', '.claude/skills', '.codex/skills', '.claude/commands']
+/** Descriptions are cut evenly to fit this, but never below the minimum. */
+const LIST_CHARACTERS = 20_000
+const MIN_DESCRIPTION = 100
+const MAX_LISTED = 200
+
+const OPENING =
+  'Skills are instructions for particular tasks. When a task fits one, read its file first and follow it. Paths in a skill, and ${CLAUDE_SKILL_DIR}, start at its folder.'
+
+function listing(skills: Skill[], cwd: string): string {
+  const listed = skills.slice(0, MAX_LISTED)
+  const fits = skills.reduce((sum, { description }) => sum + description.length, 0) <= LIST_CHARACTERS
+  const room = fits ? Infinity : Math.max(MIN_DESCRIPTION, LIST_CHARACTERS / listed.length)
+  const lines = listed.map(({ name, file, description }) => {
+    const shown = file.startsWith(cwd + path.sep) ? path.relative(cwd, file) : file
+    return `- ${name} (${shown}): ${description.slice(0, room)}`
+  })
+  const more = skills.slice(MAX_LISTED).map(({ name }) => name)
+  return [OPENING, ...lines, ...(more.length > 0 ? [`Also, in such folders: ${more.join(', ')}`] : [])].join('\n')
+}
+
+/** Skills need no tool of their own, so one that is written in mid-session works at the next turn. */
+export default definePlugin({
+  inject: ['commands', 'fs', 'kernel', 'prompt'],
+  apply(ctx) {
+    const { commands, fs, kernel, prompt } = ctx
+    const { user, claude, codex } = agentHomes(kernel)
+    const atHome = [
+      ...[kernel.home, path.join(user, '.agents'), claude, codex].map((folder) => path.join(folder, 'skills')),
+      path.join(claude, 'commands'),
+    ]
+
+    /** The nearest of each name. */
+    async function find(cwd: string): Promise<Skill[]> {
+      const inProject = foldersDownTo(cwd)
+        .reverse()
+        .flatMap((folder) => IN_PROJECT.map((name) => path.join(folder, name)))
+      const byName = new Map<string, Skill>()
+      for (const root of [...inProject, ...atHome].filter(existsSync)) {
+        for (const skill of await skillsIn(root)) {
+          if (!byName.has(skill.name.toLowerCase())) byName.set(skill.name.toLowerCase(), skill)
+        }
+      }
+      return [...byName.values()]
+    }
+
+    /** A project's skill may be a link to a file that the sandbox hides. */
+    function problemOf(agent: Agent, { file, problem }: Skill): string | undefined {
+      try {
+        fs.locate({ agent }, file, 'read')
+        return problem
+      } catch (error) {
+        return describeError(error).message
+      }
+    }
+
+    prompt.context(ctx, 'skills', async (agent, rescan) => {
+      const skills = rescan ? (await find(agent.cwd)).filter((skill) => skill.forModel && !problemOf(agent, skill)) : []
+      return skills.length > 0 ? [{ key: 'skills', label: 'Skills', text: listing(skills, agent.cwd) }] : []
+    })
+
+    commands.source(ctx, 'skills', async ({ cwd }) =>
+      (await find(cwd))
+        .filter(({ forPerson }) => forPerson)
+        .map((skill) => ({
+          ...skill,
+          run(agent, input) {
+            const problem = problemOf(agent, skill)
+            if (problem) return `${skill.file} cannot be used: ${problem}`
+            return agent.followup(userMessage(`/${skill.name} ${input}`.trim()))
+          },
+        })),
+    )
+
+    // The body joins the message when that is delivered, which may be after a wait in the queue.
+    ctx.on('agent/pre-step', async ({ agent, messages }) => {
+      for (const { content } of messages.filter(({ source }) => source === 'person')) {
+        const typed = textOf(content.filter((block) => !block.attachment))
+        const [, name, input = ''] = /^\/(\S+)\s*(.*)$/s.exec(typed.trim()) ?? []
+        const skill = name && (await find(agent.cwd)).find((each) => each.name.toLowerCase() === name.toLowerCase())
+        if (!skill || !skill.forPerson || problemOf(agent, skill)) continue
+        const folder = path.dirname(skill.file)
+        const variables = { CLAUDE_SKILL_DIR: folder, CLAUDE_PROJECT_DIR: agent.cwd, CLAUDE_SESSION_ID: agent.id }
+        const advice = /!`|```!/.test(skill.body) ? ' Where it has !`command`, run that and use the output.' : ''
+        const opening = `The person chose the skill ${skill.name}, whose paths start at ${folder}. Follow it.${advice}`
+        const text = `${opening}\n\n${fillIn(skill, input, variables)}`
+        messages.push(userMessage(text, { source: 'skill', label: `Skill: ${skill.name}` }))
+      }
+    })
+
+    commands.register(ctx, {
+      name: 'skills',
+      description: 'List the skills, and where each comes from',
+      async run(agent) {
+        const lines = (await find(agent.cwd)).map((skill) => {
+          const problem = problemOf(agent, skill)
+          return `${skill.name}: ${problem ? `cannot be used: ${problem}` : skill.description}\n  ${skill.file}`
+        })
+        return lines.join('\n') || 'There are no skills. Add one as .agents/skills/NAME/SKILL.md.'
+      },
+    })
+  },
+})

@@ -1,0 +1,1 @@
+- { id: skills, plugin: skills }
