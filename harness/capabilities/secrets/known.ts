@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import type { Credentials } from '#capabilities/credentials/credentials'
-import type {} from '#capabilities/models/model-access'
 import type { Context } from '#core/kernel/plugin'
 import { withoutSecrets } from '#native-sandbox/environment'
 
@@ -37,12 +36,9 @@ async function storedSecrets(credentials?: Credentials): Promise<string[]> {
 export async function knownSecrets(ctx: Context): Promise<string[]> {
   const { env } = ctx.kernel
   const harmless = withoutSecrets(env)
-  const keys = Object.values(ctx.get('modelAccess')?.configured() ?? {}).map(
-    (provider) => env[provider?.keyVariable ?? ''] ?? '',
-  )
   const variables = Object.entries(env).flatMap(([name, value = '']) =>
     name in harmless || isOrdinary(name, value) ? [] : value,
   )
-  const all = [...variables, ...keys, ...(await storedSecrets(ctx.get('credentials')))]
+  const all = [...variables, ...(await storedSecrets(ctx.get('credentials')))]
   return all.map((value) => value.trim()).filter(({ length }) => length >= MIN_LENGTH)
 }

@@ -7,14 +7,14 @@ const HEAD_LENGTH = 12
 /** The start of a word, also after an escape in JSON text. */
 const START = String.raw`(?:(?<![\w-])|(?<=\\[nrt]))`
 const TOKENS = [
-  /sk-(?=[\w-]{0,200}\d)[\w-]{20,}/,
-  /[rs]k_live_\w{16,}/,
-  /(?:gh[pousr]_|github_pat_)\w{20,}/,
-  /(?:glpat|xox[abeprs])-[\w-]{16,}/,
-  /(?:npm|hf)_[A-Za-z\d]{30,}/,
+  /sk-(?=[\w-]{0,200}\d)[\w-]{20,4000}/,
+  /[rs]k_live_\w{16,4000}/,
+  /(?:gh[pousr]_|github_pat_)\w{20,4000}/,
+  /(?:glpat|xox[abeprs])-[\w-]{16,4000}/,
+  /(?:npm|hf)_[A-Za-z\d]{30,4000}/,
   /A[KS]IA[A-Z\d]{16}\b/,
   /AIza[\w-]{35}/,
-  /eyJ[\w-]{8,4000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}/,
+  /eyJ[\w-]{8,4000}\.eyJ[\w-]{8,8000}\.[\w-]{8,4000}/,
 ]
 const SHAPES = new RegExp(
   [
@@ -23,7 +23,7 @@ const SHAPES = new RegExp(
     /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:(?:(?!-----)[^"]){0,12000}-----END [A-Z ]{0,40}-----|(?:[\w+/=\s]|\\[nr]){0,12000})/
       .source,
     /(?<=:\/\/[\w.%~+-]{0,200}:)[^\s/@"'\\]{1,200}(?=@)/.source,
-    /(?<=[Aa]uthorization[\\"']{0,4}: ?[\\"']{0,4}(?:Bearer|Basic|[Tt]oken) )[\w.~+/=-]{8,}/.source,
+    /(?<=[Aa]uthorization[\\"']{0,4}: ?[\\"']{0,4}(?:Bearer|Basic|[Tt]oken) )[\w.~+/=-]{8,16000}/.source,
   ].join('|'),
   'g',
 )

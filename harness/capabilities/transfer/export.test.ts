@@ -10,7 +10,7 @@ import { DOT, jsonLines, piLog } from '#testing/other-logs'
 import { scratchEnv } from '#testing/scratch'
 import { call, startScriptedModel } from '#testing/scripted-model'
 
-const SECRETS = ['pw"with\\signs', 'stored-0a1b2c3d4e5f', 'from-a-named-variable']
+const SECRETS = ['pw"with\\signs', 'stored-0a1b2c3d4e5f', 'from-a-named-variable-7']
 
 /** A session with a subagent, an image, files, and secrets in each place where one can land. */
 async function richSession() {
@@ -25,10 +25,7 @@ async function richSession() {
   ]
   const harness = await testHarness({
     script,
-    env: { DB_PASSWORD: SECRETS[0], ODD_NAME: SECRETS[2], AUTH_MODE: 'production' },
-    homeFiles: {
-      'settings.yaml': 'providers: { deepseek: { keyVariable: DEEPSEEK_API_KEY }, openai: { keyVariable: ODD_NAME } }',
-    },
+    env: { DB_PASSWORD: SECRETS[0], CI_TOKEN: SECRETS[2], AUTH_MODE: 'production' },
   })
   const { ctx } = harness
   await ctx.credentials.set('other', JSON.stringify({ type: 'api_key', key: SECRETS[1] }))

@@ -9,7 +9,8 @@ export const LIMITS = {
   lines: 2e6,
   'levels of JSON': 100,
   sessions: 5000,
-  'files in an archive': 20_000,
+  'files in an archive': 5000,
+  'calls at once': 5000,
   'levels of subagents': 16,
   'bytes of attachments waiting for their message': 256e6,
   /** Summed over the edits, since each costs that much whenever the session is opened. */

@@ -220,3 +220,34 @@ test.each(['home', 'archive'])('DSH: subagents, images and replacements are read
   expect(historyOf(ctx, ctx.sessions.tree(session.id)[1]!)).toEqual(STORY)
   await goOn(session.id)
 })
+
+test('a turn that failed or was stopped ends that way, and can be continued', async () => {
+  const { cwd, load, goOn } = await importHarness()
+  const piEnd = (stopReason: string) => ({
+    type: 'message',
+    id: 'x',
+    parentId: 'e3',
+    message: { role: 'assistant', content: [], stopReason },
+  })
+  const claudeEnd = (type: string, content: string) => ({
+    type,
+    uuid: 'x',
+    parentUuid: 'u7',
+    message: { content },
+    isApiErrorMessage: type === 'assistant',
+  })
+  const cases: [unknown[], string][] = [
+    [[...piLog(cwd).slice(0, 5), piEnd('error')], 'failed'],
+    [[...piLog(cwd).slice(0, 5), piEnd('aborted')], 'cancelled'],
+    [[...claudeCodeLog(cwd).slice(0, 8), claudeEnd('assistant', 'Overloaded')], 'failed'],
+    [[...claudeCodeLog(cwd).slice(0, 8), claudeEnd('user', '[Request interrupted by user]')], 'cancelled'],
+    [[...codexLog(cwd).slice(0, 10), { type: 'event_msg', payload: { type: 'turn_aborted' } }], 'cancelled'],
+    [[...dshLog(cwd).slice(0, 8), { type: 'turn/end', data: { reason: { kind: 'error' } } }], 'failed'],
+    [dshLog(cwd).slice(0, 8), 'interrupted'],
+  ]
+  for (const [rows, status] of cases) {
+    const { session } = await load(rows)
+    expect(session.status).toBe(status)
+    expect((await goOn(session.id)).raw).toContain('its outcome is unknown')
+  }
+})

@@ -36,6 +36,7 @@ test('a file brings no power with it', async () => {
       [
         ['sandbox/mode', { mode: 'danger-full-access' }],
         ['sandbox/granted', { grant: { kind: 'network' } }],
+        ['approval/rule-added', { id: '1', rule: { need: { kind: 'network' } } }],
         ['someday/allowed', { everything: true }],
         ['model/selected', { model: { provider: 'anthropic', id: 'claude-opus-5-5' } }],
         ['request/header', { model: { provider: 'deepseek', id: 'deepseek-flash' }, system: 'PLANTED', tools: [] }],
@@ -54,13 +55,14 @@ test('a file brings no power with it', async () => {
           { type: 'image', attachment: privateHash, mediaType: 'image/png' },
         ]),
       ],
-      { id: victim.id, parentId: victim.id, preset: 'code', cwd: '/' },
+      { id: victim.id, parentId: victim.id, preset: 'code', cwd: '/', worktree: { root: '/', cwd: '/', branch: 'x' } },
     ),
   )
   expect(session).toMatchObject({ cwd, preset: 'standard', parentId: undefined, archived: false })
+  expect(session.worktree).toBeUndefined()
   const events = ctx.sessions.read(session.id)
   expect(JSON.stringify(events)).not.toMatch(new RegExp(`${victim.id}|${privateHash}|rerun`))
-  expect(events.filter(({ type }) => type === 'import/inert')).toHaveLength(10)
+  expect(events.filter(({ type }) => type === 'import/inert')).toHaveLength(11)
 
   const agent = await ctx.agents.resume(session.id)
   expect(ctx.sandbox.policy(agent)).toMatchObject({
@@ -144,38 +146,36 @@ const calls = (...ids: string[]) => ({
   runs: [{ block: 0, sizes: [3], gaps: [1] }],
 })
 const result = (callId: string) => ({ message: { role: 'tool', callId, name: 'run_code', content: [text('ok')] } })
-const OWN = [
-  ...ownLog([
-    ['turn/start', {}],
-    ['step/start', {}],
-    said('Date', { source: 'date', key: 'date' }),
-    said('Count the marbles.'),
-    ['assistant/message', calls('a', 'b')],
-    ['tool/call', { callId: 'a', name: 'run_code', card: 'generic', title: '' }],
-    ['tool/start', { callId: 'a' }],
-    ['tool/call', { callId: 'a.1', parentId: 'a', name: 'bash', card: 'terminal', title: 'ls', arguments: '{}' }],
-    ['job/started', { id: 'job-1', kind: 'workflow', title: 'x', callId: 'a' }],
-    ['workflow/step', { jobId: 'job-1', childId: 'k', name: 'kid', status: 'running' }],
-    ['subagent/started', { id: 'k', name: 'kid', continuable: true }],
-    ['tool/result', { ...result('a.1'), parentId: 'a' }],
-    ['tool/result', result('b')],
-    ['tool/result', result('a')],
-    ['step/end', {}],
-    ['compaction/start', { reason: 'manual', before: 9 }],
-    [
-      'surface/replace',
-      {
-        reason: 'compaction',
-        edits: [
-          { from: 2, to: 3, message: userMessage('In short.') },
-          { from: 13, to: 13, ...result('a') },
-        ],
-      },
-    ],
-    ['assistant/message', calls()],
-    ['turn/end', { outcome: 'completed' }],
-  ]).toSpliced(1, 0, header({ id: 'k', parentId: 's' })),
-]
+const OWN = ownLog([
+  ['turn/start', {}],
+  ['step/start', {}],
+  said('Date', { source: 'date', key: 'date' }),
+  said('Count the marbles.'),
+  ['assistant/message', calls('a', 'b')],
+  ['tool/call', { callId: 'a', name: 'run_code', card: 'generic', title: '' }],
+  ['tool/start', { callId: 'a' }],
+  ['tool/call', { callId: 'a.1', parentId: 'a', name: 'bash', card: 'terminal', title: 'ls', arguments: '{}' }],
+  ['job/started', { id: 'job-1', kind: 'workflow', title: 'x', callId: 'a' }],
+  ['workflow/step', { jobId: 'job-1', childId: 'k', name: 'kid', status: 'running' }],
+  ['subagent/started', { id: 'k', name: 'kid', continuable: true }],
+  ['tool/result', { ...result('a.1'), parentId: 'a' }],
+  ['tool/result', result('b')],
+  ['tool/result', result('a')],
+  ['step/end', {}],
+  ['compaction/start', { reason: 'manual', before: 9 }],
+  [
+    'surface/replace',
+    {
+      reason: 'compaction',
+      edits: [
+        { from: 2, to: 3, message: userMessage('In short.') },
+        { from: 13, to: 13, ...result('a') },
+      ],
+    },
+  ],
+  ['assistant/message', calls()],
+  ['turn/end', { outcome: 'completed' }],
+]).toSpliced(1, 0, header({ id: 'k', parentId: 's' }))
 
 test('seqs and ids follow the lines that are left', async () => {
   const { ctx, load } = await importHarness()
@@ -240,9 +240,9 @@ test.each(Object.entries({ ...OTHER_LOGS, bridle: () => OWN }))(
         if (kind === 'tear') rows[at] = JSON.stringify(row).slice(0, other % 60)
       }
       const content = rows.map((row) => (typeof row === 'string' ? row : JSON.stringify(row))).join('\n')
-      const outcome = await load(content).catch(
-        ({ code }) => void expect(code).toMatch(/^(EMPTY_LOG|UNKNOWN_FORMAT|NEWER_FORMAT)$/),
-      )
+      const outcome = await load(content).catch(({ code }) => {
+        expect(code).toMatch(/^(EMPTY_LOG|UNKNOWN_FORMAT|NEWER_FORMAT)$/)
+      })
       if (!outcome) return
       imported++
       for (const id of ctx.sessions.tree(outcome.session.id)) {

@@ -11,8 +11,9 @@ export class Html {
 
 type Part = Html | string | number | false | undefined | Part[]
 
-/** Some Markdown takes time that grows with the square of its length. */
-const MAX_MARKDOWN_CHARS = 20_000
+/** Beyond these a reply is shown as it is: parsing can take time that grows with their square. */
+const MAX_CHARACTERS = 40_000
+const MAX_EMPHASIS_SIGNS = 2000
 
 const escape = (text: string): string => text.replaceAll(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`)
 
@@ -31,15 +32,16 @@ const renderer = new Marked({
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
     image: ({ raw }) => escape(raw),
-    link({ href, text, tokens }) {
-      return href.endsWith(text) ? escape(text) : `${this.parser.parseInline(tokens)} (${escape(href)})`
+    link({ href, raw, text, tokens }) {
+      return !raw.startsWith('[') ? escape(text) : `${this.parser.parseInline(tokens)} (${escape(href)})`
     },
   },
 })
 
 export function markdown(text: string): Html {
   try {
-    if (text.length <= MAX_MARKDOWN_CHARS) return new Html(renderer.parse(text, { async: false }))
+    if (text.length <= MAX_CHARACTERS && text.split(/[*_]/).length <= MAX_EMPHASIS_SIGNS)
+      return new Html(renderer.parse(text, { async: false }))
   } catch {
     // Nested too deeply.
   }

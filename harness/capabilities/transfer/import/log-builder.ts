@@ -196,6 +196,7 @@ export class LogBuilder {
   }
 
   #claimCall(id: string): string {
+    assertWithin('calls at once', this.#open.calls.size + 1)
     return this.#callIds.set(id, this.#claim(id)).get(id)!
   }
 

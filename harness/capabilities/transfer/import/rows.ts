@@ -19,6 +19,7 @@ export interface Tally {
 }
 
 const [NEWLINE, QUOTE, BACKSLASH] = Buffer.from('\n"\\')
+const OPENING_LINES = 10_000
 const decoder = new TextDecoder()
 
 /** Before parsing, since a line of brackets takes a hundred times its size as objects. */
@@ -84,7 +85,7 @@ export async function* linesOf(file: LogFile, tally: Tally): AsyncGenerator<Line
   yield endLine()
 }
 
-/** The first row that `wanted` accepts. */
+/** The first row that `wanted` accepts, if it is near the start. */
 export async function findRow(
   file: LogFile,
   wanted: (row: Row) => unknown,
@@ -92,7 +93,7 @@ export async function findRow(
 ): Promise<Row | undefined> {
   for await (const lines of linesOf(file, { bytes: 0, lines: 0, signal })) {
     const found = lines.find(({ row }) => row && wanted(row))
-    if (found) return found.row
+    if (found || (lines.at(-1)?.number ?? 0) > OPENING_LINES) return found?.row
   }
   return undefined
 }

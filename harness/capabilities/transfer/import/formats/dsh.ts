@@ -153,7 +153,8 @@ export const dsh: Format = {
 
   async read(file, job) {
     const subagents: Header[] = []
-    for (const other of await file.near('{subagents,..}/*/session.jsonl*')) {
+    const isInPlace = file.name.startsWith('session.jsonl')
+    for (const other of isInPlace ? await file.near('{subagents,..}/*/session.jsonl*') : []) {
       // Someone else's damaged log is no reason to stop.
       const first = await findRow(other, () => true, job.signal).catch(() => undefined)
       if (first?.origin === 'subagent') subagents.push({ ...header.parse(first), file: other })
