@@ -7,4 +7,4 @@
 - id: plan
   plugin: plan
   config:
-    allow: [ask, bash, goal, job, plan, ralph, run_code, schedule, subagent, subagent_control, todo, workflow]
+    allow: [ask, bash, goal, job, plan, ralph, run_code, schedule, subagent, subagent_control, todo, use_tool, workflow]

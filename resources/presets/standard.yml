@@ -7,3 +7,4 @@ bundles:
   - search-tool
   - file-tools
   - skills
+  - late-tools

@@ -4,7 +4,7 @@ import { textOf } from '#core/llm/messages'
 import { errorResult } from '#core/tools/pipeline'
 import { CallPool } from '#core/tools/pool'
 import type { ToolCall } from '#core/tools/tool'
-import type { Tools } from '#core/tools/tools'
+import { unwrap, type Tools } from '#core/tools/tools'
 import type { Program } from './code.ts'
 
 export const RUN_CODE = 'run_code'
@@ -13,8 +13,8 @@ const MAX_PARALLEL_CALLS = 10
 /** Answers a program's `tools.NAME(…)`: each is a call of its own, through the whole pipeline, under `parent`. */
 export function toolBridge(tools: Tools, parent: ToolCall): Program['onCall'] {
   const pool = new CallPool(MAX_PARALLEL_CALLS)
-  return async (path, input, signal) => {
-    const name = path.replace(/^tools\./, '')
+  return async (path, given, signal) => {
+    const { name, arguments: input } = unwrap({ name: path.replace(/^tools\./, ''), arguments: given })
     // Or else a program could get round its limits, by starting more of itself.
     if (name === RUN_CODE || name === parent.tool.name)
       throw new BridleError('DENIED', `A program cannot call ${name}.`)

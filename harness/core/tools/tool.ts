@@ -7,6 +7,10 @@ export interface Tool<Input = unknown, Output = unknown> {
   name: string
   description: string
   input: z.ZodMiniType<Input>
+  /** A JSON Schema that the model gets in place of the one made from `input`. */
+  parameters?: Record<string, unknown>
+  /** Keeps it out of the tool list: the model is told its name, and looks the rest up through `use_tool`. */
+  deferred?: boolean
   /** What `execute` returns: JSON that programs can use. The model gets `render` of it. */
   output: z.ZodMiniType<Output>
   card: CardKind

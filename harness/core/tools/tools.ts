@@ -20,6 +20,8 @@ export type CallRequest = Omit<ToolCallBlock, 'type'> & {
   refusal?: BridleError
 }
 
+type Named = Pick<CallRequest, 'name' | 'arguments'>
+
 export interface PreparedCall {
   parallel: boolean
   /** Takes the call through the pipeline and logs it. */
@@ -28,7 +30,11 @@ export interface PreparedCall {
 
 const TITLE_LENGTH = 2000
 
-function parseArguments({ name, arguments: text }: CallRequest): unknown {
+/** The listed tool through which a model reaches those that its list lacks. */
+export const USE_TOOL = 'use_tool'
+export const useToolInput = z.object({ name: z.string(), arguments: z.optional(z.looseObject({})) })
+
+function parseArguments({ name, arguments: text }: Named): unknown {
   try {
     return JSON.parse(text.trim() || '{}')
   } catch (error) {
@@ -37,6 +43,17 @@ function parseArguments({ name, arguments: text }: CallRequest): unknown {
       'INVALID_ARGS',
       `The arguments are not valid JSON (${problem}). Call ${name} again with one JSON object.`,
     )
+  }
+}
+
+/** A call by way of `use_tool` is a call of the tool that it names, to the pipeline and in the window. */
+export function unwrap<Request extends Named>(request: Request): Request {
+  if (request.name !== USE_TOOL) return request
+  try {
+    const { name, arguments: input } = useToolInput.parse(parseArguments(request))
+    return input ? unwrap({ ...request, name, arguments: JSON.stringify(input) }) : request
+  } catch {
+    return request
   }
 }
 
@@ -50,6 +67,15 @@ export function jsonSchemaOf(schema: z.ZodMiniType, io: 'input' | 'output'): Rec
     },
   })
   return rest
+}
+
+const knownSchemas = new WeakMap<Tool, ToolSchema>()
+
+export function schemaOf(tool: Tool): ToolSchema {
+  const { name, description, input, parameters } = tool
+  if (!knownSchemas.has(tool))
+    knownSchemas.set(tool, { name, description, parameters: parameters ?? jsonSchemaOf(input, 'input') })
+  return knownSchemas.get(tool)!
 }
 
 /** The tools of every scope, and the one way to call them. */
@@ -66,25 +92,26 @@ export class Tools {
     return this.#guards.add(ctx, crypto.randomUUID(), guard)
   }
 
+  get(agent: Agent, name: string): Tool | undefined {
+    return this.#tools.get(name, agent.scope)
+  }
+
   /** Sorted, so that the order in which plugins load never changes a request. */
   list(agent: Agent): Tool[] {
     return [...this.#tools.visible(agent.scope).values()].sort((a, b) => (a.name < b.name ? -1 : 1))
   }
 
   schemas(agent: Agent): ToolSchema[] {
-    return this.list(agent).map(({ name, description, input }) => ({
-      name,
-      description,
-      parameters: jsonSchemaOf(input, 'input'),
-    }))
+    return this.list(agent).flatMap((tool) => (tool.deferred ? [] : schemaOf(tool)))
   }
 
-  prepare(agent: Agent, request: CallRequest, signal: AbortSignal): PreparedCall {
+  prepare(agent: Agent, asked: CallRequest, signal: AbortSignal): PreparedCall {
+    const request = unwrap(asked)
     const { id, name, parentId } = request
     const { session, scope } = agent
     const tool = this.#tools.get(name, scope)
     const logCall = (title: string): void => {
-      const origin = parentId && { parentId, arguments: request.arguments }
+      const origin = (parentId || request !== asked) && { parentId, arguments: request.arguments }
       session.append('tool/call', {
         callId: id,
         name,
@@ -96,7 +123,8 @@ export class Tools {
     const logResult = (raw: ToolResult): ToolResult => {
       const result = { ...raw, content: finalize(raw.content) }
       const { content, errorCode, view } = result
-      session.append('tool/result', { message: { role: 'tool', callId: id, name, content, errorCode }, view, parentId })
+      const message = { role: 'tool', callId: id, name: asked.name, content, errorCode } as const
+      session.append('tool/result', { message, view, parentId })
       return result
     }
     try {

@@ -1,0 +1,1 @@
+- { id: late-tools, plugin: late-tools }
