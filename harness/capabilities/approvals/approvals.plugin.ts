@@ -123,6 +123,7 @@ export default definePlugin({
       rules: () => book.list(),
       revoke(id) {
         book.revoke(id)
+        sandbox.recheck()
         ctx.emit('approvals/rules')
       },
       allowInAdvance: (rules) => void book.inAdvance.push(...rules),

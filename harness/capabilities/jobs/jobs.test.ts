@@ -37,6 +37,21 @@ test('an agent waits for a server’s output, reads only what is new, lists and 
   expect(notices(agent)).toEqual([])
 })
 
+test.each([
+  ['a narrower mode', 'sandbox'],
+  ['plan mode', 'plan'],
+])('%s ends a job that could still write, and a wider mode does not', async (_, how) => {
+  const { ctx, newAgent } = await testHarness({ script: () => ({ text: 'Seen.' }) })
+  const agent = await newAgent()
+  await callTool(ctx, agent, 'bash', SERVER)
+  ctx.sandbox.setMode(agent, 'danger-full-access')
+  expect((await callTool(ctx, agent, 'job', { id: 'job-1', until: 'ready' })).text).toContain('is running')
+  expect(notices(agent)).toEqual([])
+  await ctx.commands.run(agent, how === 'plan' ? '/plan' : '/sandbox read-only')
+  await vi.waitFor(() => expect(jobsOf(agent)[0]!.status).not.toBe('running'), 20_000)
+  expect(JSON.stringify(agent.session.events)).toContain('The sandbox has narrowed')
+})
+
 test('the end of a job wakes its idle owner, with the exit code and the last output', async () => {
   const command = 'until [ -e go ]; do sleep 0.02; done; echo broken; exit 3'
   const script = [call('bash', { command, background: true }), { text: 'Started.' }, { text: 'It failed.' }]

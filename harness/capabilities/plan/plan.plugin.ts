@@ -25,7 +25,7 @@ export default definePlugin({
   /** `allow`: tools that change nothing themselves, or that act only through the sandbox or the pipeline. */
   config: z.strictObject({ allow: z._default(z.array(z.string()), []) }),
   apply(ctx, { allow }) {
-    const { subagents } = ctx
+    const { sandbox, subagents } = ctx
     const isPlanning = (agent: Agent): boolean =>
       subagents.lineage(agent).some(({ session }) => session.project(planMode))
     const refusal = ({ agent, tool }: ToolCall): string | undefined =>
@@ -34,7 +34,11 @@ export default definePlugin({
         : undefined
 
     ctx.sessions.define(ctx, ['plan/mode', 'plan/reviewed'])
-    ctx.sandbox.addLimit(ctx, (agent) => (isPlanning(agent) ? 'read-only' : undefined))
+    sandbox.addLimit(ctx, (agent) => (isPlanning(agent) ? 'read-only' : undefined))
+    // Later, so that every listener has seen this event before the next is logged.
+    ctx.on('session/event', (_, { type }) => {
+      if (type === 'plan/mode') queueMicrotask(sandbox.recheck)
+    })
     // The guard also covers a call that was waiting for approval when the mode came on.
     ctx.tools.guard(ctx, refusal)
     ctx.on('tools/pre-execute', async (call, next) => {

@@ -4,6 +4,7 @@ import type { OwnedProcess, Program } from '#capabilities/subprocess/subprocess'
 import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
+import { userMessage } from '#core/llm/messages'
 import type { Backend, Cell } from '#native-sandbox/backend'
 import type { BackendName, SandboxStatus } from '#native-sandbox/enforcement'
 import {
@@ -46,6 +47,8 @@ export class Confiner {
   readonly #policies: Policies
   readonly #options: { backend?: BackendName; passEnv: string[] }
   readonly #tenants = new WeakMap<Agent, Tenant>()
+  /** A process keeps the policy that it started with, so the only way to take a right from it is to end it. */
+  readonly #holders = new Set<{ agent: Agent; hasLostRights(): boolean; end(): void }>()
   #choice?: ReturnType<typeof chooseBackend>
 
   constructor(ctx: Context, policies: Policies, options: { backend?: BackendName; passEnv: string[] }) {
@@ -87,6 +90,7 @@ export class Confiner {
       await ownTurn()
     }
     const policy = this.#policies.policy(agent, request.grants)
+    const hasLostRights = this.#policies.lossTest(agent, request.grants)
     const watch = await this.#watch(agent, policy, request)
     try {
       const { spare } = tenant
@@ -94,7 +98,9 @@ export class Confiner {
       if (isUsable) tenant.spare = undefined
       const waiting = isUsable ? await spare.tree : undefined
       const tree = waiting && !spare?.isDead ? waiting : await this.#launch(agent, policy, request)
-      return tenant.running.add(watched(tree, watch), request.signal)
+      const running = tenant.running.add(watched(tree, watch), request.signal)
+      void running.ended.then(this.#hold(agent, hasLostRights, () => void running.kill()))
+      return running
     } catch (error) {
       watch?.end()
       throw error
@@ -129,13 +135,27 @@ export class Confiner {
 
   async terminal(agent: Agent, request: ConfinedRequest): Promise<ConfinedTerminal> {
     const policy = this.#policies.policy(agent, request.grants)
+    const hasLostRights = this.#policies.lossTest(agent, request.grants)
     const program = await this.#program(agent, policy, request)
     const confined = isConfined(policy)
       ? await (await this.#cell(agent)).terminal(policy, program)
       : unconfinedTerminal(program)
     const watch = await this.#watch(agent, policy, request)
-    const release = agent.scope.ctx.effect(() => () => watch?.end())
-    return { ...confined, release: () => void release() }
+    const { promise: revoked, resolve } = Promise.withResolvers<void>()
+    const release = agent.scope.ctx.effect(() => [() => watch?.end(), this.#hold(agent, hasLostRights, resolve)])
+    return { ...confined, revoked, release: () => void release() }
+  }
+
+  recheck(): void {
+    const losers = [...this.#holders].filter((holder) => holder.hasLostRights())
+    for (const holder of losers) {
+      this.#holders.delete(holder)
+      holder.end()
+    }
+    for (const agent of new Set(losers.map((holder) => holder.agent))) {
+      const text = 'The sandbox has narrowed, so the processes that were started with more rights have been ended.'
+      agent.inject(userMessage(text, { source: 'sandbox', label: 'Processes ended: the sandbox narrowed' }))
+    }
   }
 
   async evict(agent: Agent): Promise<void> {
@@ -143,6 +163,14 @@ export class Confiner {
     if (!tenant) return
     await Promise.all([this.dropSpare(agent), tenant.running.close()])
     if (--tenant.shared.tenants === 0) await tenant.shared.cell?.close()
+  }
+
+  #hold(agent: Agent, hasLostRights: () => boolean, end: () => void): () => void {
+    const holder = { agent, hasLostRights, end }
+    this.#holders.add(holder)
+    // The mode may have changed while the process was starting.
+    if (hasLostRights()) this.recheck()
+    return () => void this.#holders.delete(holder)
   }
 
   #tenant(agent: Agent): Tenant {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod/mini'
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
@@ -74,8 +75,23 @@ export class Policies {
     return grants.filter((grant) => grant.kind !== 'path' || grant.access !== 'write')
   }
 
+  #rights(agent: Agent, extra: readonly Grant[]): { mode: SandboxMode; grants: Grant[] } {
+    return { mode: this.mode(agent), grants: this.#permitted(agent, [...this.grants(agent), ...extra]) }
+  }
+
+  /** Returns a test of whether the agent has lost any of the rights that it has now. */
+  lossTest(agent: Agent, extra: readonly Grant[] = []): () => boolean {
+    const before = this.#rights(agent, extra)
+    return () => {
+      const { mode, grants } = this.#rights(agent, extra)
+      if (mode === 'danger-full-access') return false
+      const isKept = (grant: Grant): boolean => grants.some((kept) => isDeepStrictEqual(kept, grant))
+      return SANDBOX_MODES.indexOf(mode) < SANDBOX_MODES.indexOf(before.mode) || !before.grants.every(isKept)
+    }
+  }
+
   policy(agent: Agent, extra: readonly Grant[] = []): SandboxPolicy {
-    const [mode, grants] = [this.mode(agent), this.#permitted(agent, [...this.grants(agent), ...extra])]
+    const { mode, grants } = this.#rights(agent, extra)
     const key = JSON.stringify([mode, grants])
     const cached = this.#cache.get(agent)
     if (cached?.key === key && cached.isFresh()) return cached.policy

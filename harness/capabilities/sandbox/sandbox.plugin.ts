@@ -45,10 +45,12 @@ export default definePlugin({
       mode: (agent) => policies.mode(agent),
       setMode(agent, mode) {
         if (agent.session.project(loggedMode)?.mode !== mode) agent.session.append('sandbox/mode', { mode })
+        sandbox.recheck()
       },
       grant: (agent, grant) => agent.session.append('sandbox/granted', { grant }),
       addGrantSource: (owner, source) => void policies.sources.add(owner, crypto.randomUUID(), source),
       addLimit: (owner, limit) => void policies.limits.add(owner, crypto.randomUUID(), limit),
+      recheck: () => loaded?.recheck(),
       policy: (agent, grants) => policies.policy(agent, grants),
       async gap(agent) {
         if (policies.mode(agent) === 'danger-full-access') return undefined

@@ -30,6 +30,8 @@ export interface ConfinedProcess extends OwnedProcess {
 }
 
 export interface ConfinedTerminal extends Program {
+  /** Settles if the agent loses a right that the program has. End the program then. */
+  revoked: Promise<void>
   /** Call this when the terminal's program has exited. */
   release(): void
 }
@@ -46,6 +48,8 @@ export interface Sandbox {
   addGrantSource(ctx: Context, source: (agent: Agent) => readonly Grant[]): void
   /** Adds a ceiling on the mode. Under a read-only ceiling, grants to write count for nothing. */
   addLimit(ctx: Context, limit: (agent: Agent) => SandboxMode | undefined): void
+  /** Call this when a limit or a grant source has narrowed: it ends the processes that hold a lost right. */
+  recheck(): void
   /** What the agent may do now, with `grants` on top. It is cached, and made again when the files behind it change. */
   policy(agent: Agent, grants?: readonly Grant[]): SandboxPolicy
   /** Why a command of this agent needs the person's consent, where the backend cannot confine it. */

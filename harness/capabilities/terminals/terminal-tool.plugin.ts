@@ -6,8 +6,6 @@ import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { alsoAsking, defineTool, type ToolCall } from '#core/tools/tool'
-import type { SandboxPolicy } from '#native-sandbox/policy'
-import { hasNarrowed } from './narrowed.ts'
 import type { Screen } from './providers/screen.ts'
 import type { Terminal } from './terminals.ts'
 
@@ -33,7 +31,6 @@ interface Opened {
   id: string
   terminal: Terminal
   screen: Screen
-  policy: SandboxPolicy
 }
 
 function title({ command, id, input: typed, signal }: Input): string {
@@ -51,7 +48,6 @@ export default definePlugin({
     async function open(command: string | undefined, call: ToolCall): Promise<Opened> {
       const { agent } = call
       const { Screen } = await import('./providers/screen.ts')
-      const policy = sandbox.policy(agent)
       const terminal = await terminals.openConfined(agent, command)
       const screen = new Screen((text) => terminal.write(text))
       async function run({ signal, write }: JobControl): Promise<JobEnd> {
@@ -64,7 +60,7 @@ export default definePlugin({
       }
       try {
         const id = jobs.start(agent, { kind: 'terminal', title: terminal.info.title, call, run })
-        const entry = { id, terminal, screen, policy }
+        const entry = { id, terminal, screen }
         opened.set(agent, (opened.get(agent) ?? new Map<string, Opened>()).set(id, entry))
         return entry
       } catch (error) {
@@ -99,11 +95,7 @@ export default definePlugin({
       const { agent } = call
       if (given.id && given.command) throw new BridleError('INVALID_ARGS', 'To type in an open terminal, use input.')
       const entry = given.id ? find(agent, given.id) : await open(given.command, call)
-      const { id, terminal, screen, policy } = entry
-      if (given.input && hasNarrowed(policy, sandbox.policy(agent))) {
-        await jobs.stop(agent, id, 'owner')
-        throw new BridleError('DENIED', `The sandbox has narrowed since ${id} opened, so it was closed. Open another.`)
-      }
+      const { id, terminal, screen } = entry
       // A program that is still starting may throw away what is typed.
       if (!given.id && given.input) await settle(entry, call)
       if (given.input) terminal.write(given.input.replaceAll(/\r?\n/g, '\r'))

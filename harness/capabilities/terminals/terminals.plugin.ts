@@ -57,7 +57,9 @@ export default definePlugin({
         const program = await sandbox.terminal(agent, { argv, env })
         const starting = start({ title: command ?? path.parse(shell).name, cwd: agent.cwd, ownerId: agent.id }, program)
         starting.then(({ exited }) => exited).then(program.release, program.release)
-        return starting
+        const terminal = await starting
+        void program.revoked.then(() => terminal.close())
+        return terminal
       },
       get(id) {
         const terminal = open.get(id)

@@ -57,11 +57,11 @@ describe.skipIf(process.platform === 'win32')('on a real pseudo-terminal', () =>
     expect((await callTool(ctx, agent, 'job', { id: 'job-1', wait: 20 })).text).toMatch(/^job-1 \(bash\) was stopped\./)
   })
 
-  test('a terminal that was opened under a wider policy takes no more input', async () => {
+  test('a terminal that was opened under a wider policy is closed', async () => {
     const { send, ctx, agent, cwd } = await agentTerminal()
     await send({ wait: 0 })
     ctx.sandbox.setMode(agent, 'read-only')
-    expect((await send({ id: 'job-1', input: 'touch made\n' })).errorCode).toBe('DENIED')
+    await send({ id: 'job-1', input: 'touch made\n', wait: 20 })
     expect([existsSync(path.join(cwd, 'made')), ctx.terminals.list()]).toEqual([false, []])
   })
 

@@ -129,7 +129,9 @@ describe('the inbox', () => {
 
   test('listeners add to a step and keep a turn going', async () => {
     const { ctx, newAgent, model } = await testHarness({ script: [DONE, DONE] })
-    ctx.on('agent/pre-step', ({ messages, opensTurn }) => void (opensTurn && messages.push(userMessage('added'))))
+    ctx.on('agent/pre-step', ({ messages, opensTurn }) => {
+      if (opensTurn) messages.push(userMessage('added'))
+    })
     ctx.once('agent/turn-stopping', (agent) => agent.steer(userMessage('one more thing')))
     const agent = await newAgent()
     await ask(agent)
