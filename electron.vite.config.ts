@@ -8,7 +8,11 @@ export default defineConfig({
       minify: true,
       // Flat, because code finds the package's root two folders above itself.
       rolldownOptions: {
-        input: ['main/index.ts', 'harness/capabilities/code/providers/isolate-worker.ts'],
+        input: [
+          'main/index.ts',
+          'harness/capabilities/code/providers/isolate-worker.ts',
+          'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
+        ],
         output: { chunkFileNames: '[name]-[hash].js' },
       },
     },

@@ -6,7 +6,13 @@ export default defineConfig({
   ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
   build: {
     ssr: true,
-    rolldownOptions: { input: ['harness/hosts/cli/main.ts', 'harness/capabilities/code/providers/isolate-worker.ts'] },
+    rolldownOptions: {
+      input: [
+        'harness/hosts/cli/main.ts',
+        'harness/capabilities/code/providers/isolate-worker.ts',
+        'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
+      ],
+    },
     outDir: 'dist/cli',
     target: 'node24',
     minify: true,

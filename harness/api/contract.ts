@@ -2,6 +2,7 @@ import type * as z from 'zod/mini'
 import type { ErrorInfo } from '#core/errors'
 import type { Endpoint } from './define.ts'
 import { approvalEndpoints } from './endpoints/approvals.ts'
+import { changeEndpoints } from './endpoints/changes.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { modelEndpoints } from './endpoints/models.ts'
@@ -19,6 +20,7 @@ export const contract = {
   ...sessionEndpoints,
   ...jobEndpoints,
   ...contextEndpoints,
+  ...changeEndpoints,
   ...teamEndpoints,
   ...transferEndpoints,
   ...workspaceEndpoints,

@@ -3,6 +3,7 @@
 - { id: session-feeds, plugin: session-feeds }
 - { id: workspace-api, plugin: workspace-api }
 - { id: context-api, plugin: context-api }
+- { id: changes-api, plugin: changes-api }
 - { id: jobs-api, plugin: jobs-api }
 - { id: approvals-api, plugin: approvals-api }
 - { id: team-api, plugin: team-api }

@@ -7,5 +7,6 @@ bundles:
   - sandbox
   - team
   - files
+  - rewind
   - transfer
   - approvals

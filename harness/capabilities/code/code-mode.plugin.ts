@@ -40,6 +40,7 @@ export default definePlugin({
         input: z.object({ code: z.string() }),
         output: programResult,
         card: 'generic',
+        writesFiles: language === 'python',
         title: (input) => input.code.trim(),
         timeoutMs: Infinity,
         execute: (input, call) =>

@@ -191,7 +191,7 @@ test('a file must have been read, and what changed since is never overwritten', 
 test('mode, symlinks and hard links survive, and each change is announced', async () => {
   const { ctx, cwd, file, given, edit } = await editor()
   const changes: FileChange[] = []
-  ctx.on('fs/changed', (change) => void changes.push(change))
+  ctx.on('fs/change', (change, write) => write().then(() => void changes.push(change)))
   await given('a long')
   fs.chmodSync(file, 0o751)
   const { mode } = fs.statSync(file)

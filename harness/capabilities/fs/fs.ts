@@ -46,7 +46,7 @@ declare module '@deepseek-ai/cordis' {
     fs: FileSystem
   }
   interface Events {
-    /** A file was made or replaced through this seam. Commands change files without it. */
-    'fs/changed'(change: FileChange): void
+    /** Around each write through this seam. Commands change files without it. */
+    'fs/change'(change: FileChange, write: () => Promise<void>): Promise<void>
   }
 }

@@ -71,12 +71,12 @@ export default definePlugin({
     }
 
     async function change(actor: Actor, file: string, next: Parameters<FileSystem['change']>[2]): Promise<void> {
-      const tell = (after: Buffer, before?: Buffer): void =>
-        actor.agent.scope.emit('fs/changed', { agent: actor.agent, callId: actor.id, path: file, before, after })
+      const { agent, id: callId } = actor
+      const store = (write: () => Promise<void>, after: Buffer, before?: Buffer): Promise<void> =>
+        agent.scope.waterfall('fs/change', { agent, callId, path: file, before, after }, write)
       if (!entryAt(file)) {
         const after = await next(undefined)
-        await createFile(file, after)
-        return tell(after)
+        return store(() => createFile(file, after), after)
       }
       using folder = new Folder(path.dirname(file))
       using current = folder.open(path.basename(file), fs.constants.O_RDWR)
@@ -88,8 +88,7 @@ export default definePlugin({
       if (after.equals(before)) return
       // A file with a rule of its own is a mount in running sandboxes, and may lie where a command can reach a draft.
       const keepInode = policyOf(actor).rules.some((rule) => rule.path === file)
-      await replaceFile({ file, folder, current, before, after }, journal, keepInode)
-      tell(after, before)
+      await store(() => replaceFile({ file, folder, current, before, after }, journal, keepInode), after, before)
     }
 
     await recover(journal)

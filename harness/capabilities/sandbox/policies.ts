@@ -6,9 +6,9 @@ import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import { Registry } from '#core/kernel/registry'
 import { readYaml } from '#core/kernel/yaml'
-import type { Projection } from '#core/session/events'
+import type { Projection, SessionHeader } from '#core/session/events'
 import { defaultPolicy, freshnessOf } from '#native-sandbox/default-policy'
-import { SANDBOX_MODES, type Grant, type SandboxMode, type SandboxPolicy } from '#native-sandbox/policy'
+import { hiddenUnder, SANDBOX_MODES, type Grant, type SandboxMode, type SandboxPolicy } from '#native-sandbox/policy'
 import { DEFAULT_MODE, loggedMode } from './events.ts'
 
 export const hiddenPaths = z._default(
@@ -17,6 +17,8 @@ export const hiddenPaths = z._default(
 )
 /** A project can only narrow its sandbox, so this file needs no trust. */
 const projectFile = z.strictObject({ hidden: hiddenPaths })
+
+const settingsOf = (project: string): string => path.join(project, '.bridle', 'sandbox.yml')
 
 const loggedGrants: Projection<Grant[]> = {
   init: () => [],
@@ -96,25 +98,33 @@ export class Policies {
     const cached = this.#cache.get(agent)
     if (cached?.key === key && cached.isFresh()) return cached.policy
 
+    const policy = this.#make(agent.session.header, mode, grants)
+    this.#cache.set(agent, { key, policy, isFresh: freshnessOf(policy, [settingsOf(agent.project)]) })
+    return policy
+  }
+
+  hidden(header: SessionHeader): string[] {
+    const policy = this.#make(header, 'read-only', [])
+    return hiddenUnder(policy, policy.workspace)
+  }
+
+  #make({ id, cwd: project, worktree }: SessionHeader, mode: SandboxMode, grants: Grant[]): SandboxPolicy {
     const { home, env } = this.#ctx.kernel
-    const file = path.join(agent.project, '.bridle', 'sandbox.yml')
+    const file = settingsOf(project)
     const listed = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
-    const { worktree } = agent.session.header
     // What is hidden in a worktree stays hidden in the project too.
     const originals = worktree ? listed.filter((name) => !/^~($|[\\/])/.test(name)) : []
-    const hidden = [...listed, ...originals.map((name) => path.resolve(agent.project, name))]
+    const hidden = [...listed, ...originals.map((name) => path.resolve(project, name))]
     const userHome = process.platform === 'win32' ? env.USERPROFILE : env.HOME
-    const policy = defaultPolicy({
+    return defaultPolicy({
       mode,
       grants,
       hidden,
-      workspace: agent.cwd,
+      workspace: worktree?.cwd ?? project,
       worktree,
       bridleHome: home,
-      owner: agent.id,
+      owner: id,
       userHome,
     })
-    this.#cache.set(agent, { key, policy, isFresh: freshnessOf(policy, [file]) })
-    return policy
   }
 }

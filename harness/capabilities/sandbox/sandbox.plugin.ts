@@ -52,6 +52,7 @@ export default definePlugin({
       addLimit: (owner, limit) => void policies.limits.add(owner, crypto.randomUUID(), limit),
       recheck: () => loaded?.recheck(),
       policy: (agent, grants) => policies.policy(agent, grants),
+      hidden: (header) => policies.hidden(header),
       async gap(agent) {
         if (policies.mode(agent) === 'danger-full-access') return undefined
         return (await (await confiner()).backend(agent)).gap?.(policies.policy(agent))

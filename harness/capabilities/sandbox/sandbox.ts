@@ -1,6 +1,7 @@
 import type { OwnedProcess, Program, SpawnRequest } from '#capabilities/subprocess/subprocess'
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
+import type { SessionHeader } from '#core/session/events'
 import type { SandboxStatus } from '#native-sandbox/enforcement'
 import type { Grant, SandboxMode, SandboxPolicy } from '#native-sandbox/policy'
 
@@ -52,6 +53,8 @@ export interface Sandbox {
   recheck(): void
   /** What the agent may do now, with `grants` on top. It is cached, and made again when the files behind it change. */
   policy(agent: Agent, grants?: readonly Grant[]): SandboxPolicy
+  /** The hidden paths inside a session's folder, whatever its mode and grants. */
+  hidden(header: SessionHeader): string[]
   /** Why a command of this agent needs the person's consent, where the backend cannot confine it. */
   gap(agent: Agent): Promise<string | undefined>
 

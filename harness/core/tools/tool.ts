@@ -18,6 +18,8 @@ export interface Tool<Input = unknown, Output = unknown> {
   title(input: Input): string
   /** Whether this call may overlap its neighbours. By default it runs alone. */
   parallel?(input: Input): boolean
+  /** Whether it may change the project other than through `ctx.fs`. By default, only a `terminal` card does. */
+  writesFiles?: boolean
   /** How long `execute` may take, if not the default. `Infinity` for a tool that waits by design or has its own limit. */
   timeoutMs?: number
   /** Must settle soon after `call.signal` aborts. */

@@ -1,0 +1,52 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { parentPort, workerData } from 'node:worker_threads'
+import { BridleError, describeError } from '#core/errors'
+import type { Limits, ProjectUsage } from '../results.ts'
+import { Project } from './project.ts'
+import { Store } from './store.ts'
+
+export interface WorkerStart {
+  home: string
+  limits: Limits
+  /** Becomes 1 when Bridle is closing, so that a long scan gives up. */
+  stop: Int32Array
+}
+
+export type WorkerRequest = { folder: string; method: string; args: unknown[] } | 'usage' | 'close'
+
+const { home, limits, stop } = workerData as WorkerStart
+const projects = new Map<string, Project>()
+
+function checkStop(): void {
+  if (Atomics.load(stop, 0)) throw new BridleError('CANCELLED', 'Bridle is closing.')
+}
+
+function usage(): ProjectUsage[] {
+  const names = fs.readdirSync(home).filter((name) => name.endsWith('.db'))
+  return names.flatMap((name) => {
+    const store = new Store(path.join(home, name))
+    const [folder, bytes, sessions] = [store.meta('folder'), store.bytes(), store.sessions().length]
+    const isEmpty = sessions === 0 && store.files().length === 0
+    store.close()
+    return typeof folder === 'string' && !isEmpty ? { folder, bytes, sessions } : []
+  })
+}
+
+function answer(request: WorkerRequest): unknown {
+  if (request === 'usage') return usage()
+  if (request === 'close') return projects.forEach(({ store }) => store.close())
+  const { folder, method, args } = request
+  if (!projects.has(folder)) projects.set(folder, new Project(home, folder, limits, checkStop))
+  const project = projects.get(folder)!
+  return Reflect.apply(Reflect.get(project, method) as () => unknown, project, args)
+}
+
+fs.mkdirSync(home, { recursive: true, mode: 0o700 })
+parentPort!.on('message', (request: WorkerRequest) => {
+  try {
+    parentPort!.postMessage({ value: answer(request) })
+  } catch (error) {
+    parentPort!.postMessage({ error: describeError(error) })
+  }
+})

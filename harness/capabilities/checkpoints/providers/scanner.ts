@@ -1,0 +1,201 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { Folder } from '#capabilities/fs/folder'
+import { BridleError } from '#core/errors'
+import { entryAt } from '#native-sandbox/paths'
+import type { Change, Version } from '../events.ts'
+import type { Limits } from '../results.ts'
+import { capture, isKept, locate } from './disk.ts'
+import { Ignores, isIgnored, type Rules } from './ignores.ts'
+import type { Store } from './store.ts'
+import { hashOf, MB, TICK_MS } from './versions.ts'
+
+export interface Found extends Change {
+  /** When it was made, if the file's own time fits between the two scans. */
+  time?: number
+}
+
+interface Known {
+  stamp: string
+  version: Version
+  /** The last walk that came across it. */
+  round?: number
+}
+
+interface Listing {
+  stamp: string
+  rules: Rules
+  hasRules: boolean
+  folders: string[]
+  files: string[]
+  ignored: Set<string>
+}
+
+interface Suspect {
+  relative: string
+  stats: fs.Stats
+  /** It was there before, but ignored, so it is not new. */
+  revealed: boolean
+}
+
+/** File times are coarse, to two seconds at worst, so a second change this soon may leave the stamp as it was. */
+const SETTLING_MS = 2000
+
+const BATCH_FILES = 2000
+const BATCH_BYTES = 32 * MB
+
+const stampOf = ({ ino, size, ctimeMs }: fs.Stats): string => `${ino % 1e9} ${size} ${Math.floor(ctimeMs)}`
+
+/** Finds what changed in a project by file times, and stores it. It runs no program and follows no link. */
+export class Scanner {
+  readonly ignores = new Ignores()
+  readonly #root: string
+  readonly #store: Store
+  readonly #limits: Limits
+  readonly #checkStop: () => void
+  readonly #listings = new Map<string, Listing>()
+  #files?: Map<string, Known>
+  #round = 0
+  #lastStart = 0
+  #collected: unknown
+  #tree?: string
+
+  constructor(root: string, store: Store, limits: Limits, checkStop: () => void) {
+    this.#root = root
+    this.#store = store
+    this.#limits = limits
+    this.#checkStop = checkStop
+  }
+
+  /** Takes in a change that is already accounted for, and returns the version that it replaces. */
+  note(relative: string, version: Version | undefined, stamp = ''): Version | undefined {
+    const known = this.#files?.get(relative)?.version
+    if (known !== version) this.#tree = undefined
+    if (version) this.#files?.set(relative, { stamp, version, round: this.#round })
+    else this.#files?.delete(relative)
+    this.#store.setFile(relative, stamp, version)
+    return known
+  }
+
+  /** The hash of the project as the last scan left it. */
+  tree(): string {
+    return (this.#tree ??= this.#store.putTree(this.#files!.entries().map(([name, { version }]) => [name, version])))
+  }
+
+  scan(hidden: string[]): Found[] {
+    const start = Date.now()
+    const files = (this.#files ??= new Map<string, Known>(
+      this.#store.files().map(([at, stamp, version]) => [at, { stamp, version }]),
+    ))
+    const collected = this.#store.meta('collected')
+    if (collected !== this.#collected) {
+      // A clean-up, in any process, may have erased contents that only this scanner still counted on.
+      for (const file of files.values()) if (!this.#store.has(hashOf(file.version))) file.stamp = ''
+      ;[this.#collected, this.#tree] = [collected, undefined]
+    }
+    const suspects = this.#walk(new Set(hidden), start)
+    const found: Found[] = []
+    const gone = Array.from(files.entries().filter(([, { round }]) => round !== this.#round))
+    if (gone.length > 0) {
+      this.#store.together(() => {
+        for (const [relative, { version }] of gone) {
+          const file = locate(this.#root, relative)
+          if (!file || !isKept(entryAt(file))) found.push({ path: relative, before: version })
+          this.note(relative, undefined)
+        }
+      })
+    }
+    const moved = new Set(found.map(({ before }) => hashOf(before!)))
+    for (let next = 0; next < suspects.length;) {
+      this.#store.together(() => {
+        const end = Math.min(suspects.length, next + BATCH_FILES)
+        for (let bytes = 0; next < end && bytes < BATCH_BYTES; bytes += suspects[next++]!.stats.size) {
+          const change = this.#read(suspects[next]!, start, moved)
+          if (change) found.push(change)
+        }
+      })
+    }
+    this.#lastStart = start
+    return found
+  }
+
+  #read({ relative, stats, revealed }: Suspect, start: number, moved: Set<string>): Found | undefined {
+    this.#checkStop()
+    const file = path.join(this.#root, relative)
+    let folder: Folder
+    try {
+      folder = new Folder(path.dirname(file))
+    } catch {
+      return undefined // It went during the scan, and the next one will say so.
+    }
+    using held = folder
+    const after = capture(this.#store, held, path.basename(file), this.#limits.maxFileMb * MB)
+    const before = this.note(relative, after, stats.ctimeMs < start - SETTLING_MS ? stampOf(stats) : '')
+    if (before === after || (revealed && !before)) return undefined
+    const since = this.#lastStart - TICK_MS
+    // Moved in from outside or from an ignored path: removing it would not put it back there.
+    const isStranger = !before && stats.birthtimeMs > 0 && stats.birthtimeMs < since && !moved.has(hashOf(after!))
+    const time = stats.ctimeMs >= since && stats.ctimeMs <= Date.now() + 1 ? stats.ctimeMs : undefined
+    return { path: relative, before, after, time, ...(isStranger && { unsure: true }) }
+  }
+
+  #list(folder: string, outer: Rules, start: number): Listing | undefined {
+    const stats = entryAt(folder)
+    if (!stats?.isDirectory()) return undefined
+    const known = this.#listings.get(folder)
+    const isSame = known?.stamp === stampOf(stats)
+    const rules = isSame && !known.hasRules ? outer : this.ignores.inside(folder, outer)
+    if (isSame && known.rules === rules) return known
+    const stamp = stats.ctimeMs < start - SETTLING_MS ? stampOf(stats) : ''
+    const listing: Listing = { stamp, rules, hasRules: false, folders: [], files: [], ignored: new Set() }
+    let entries: fs.Dirent[]
+    try {
+      entries = fs.readdirSync(folder, { withFileTypes: true })
+    } catch {
+      return undefined // Closed to this user, and so to its commands.
+    }
+    for (const entry of entries) {
+      const { name } = entry
+      if (name === '.gitignore') listing.hasRules = true
+      if (name.toLowerCase() === '.git') continue
+      if (isIgnored(rules, folder + path.sep + name, entry.isDirectory())) listing.ignored.add(name)
+      else listing[entry.isDirectory() ? 'folders' : 'files'].push(name)
+    }
+    return listing
+  }
+
+  /** Marks the files that are there, and returns those whose stamps differ. It reads none, so limits cost little. */
+  #walk(hidden: Set<string>, start: number): Suspect[] {
+    const { maxFiles, maxFileMb, maxProjectMb } = this.#limits
+    const suspects: Suspect[] = []
+    const round = ++this.#round
+    let [count, bytes] = [0, 0]
+    const visit = (folder: string, prefix: string, outer: Rules, revealed: boolean): void => {
+      this.#checkStop()
+      const wasIgnored = this.#listings.get(folder)?.ignored
+      const listing = hidden.has(folder) ? undefined : this.#list(folder, outer, start)
+      if (!listing) return
+      this.#listings.set(folder, listing)
+      const isRevealed = (name: string): boolean => revealed || (wasIgnored?.has(name) ?? false)
+      for (const name of listing.files) {
+        const file = folder + path.sep + name
+        const stats = hidden.size > 0 && hidden.has(file) ? undefined : entryAt(file)
+        if (!isKept(stats)) continue
+        count++
+        if (stats.size <= maxFileMb * MB) bytes += stats.size
+        const known = this.#files!.get(prefix + name)
+        if (known) known.round = round
+        if (known?.stamp !== stampOf(stats))
+          suspects.push({ relative: prefix + name, stats, revealed: isRevealed(name) })
+      }
+      if (count > maxFiles || bytes > maxProjectMb * MB) {
+        const excess = count > maxFiles ? `${maxFiles} files` : `${maxProjectMb} MB`
+        throw new BridleError('PROJECT_TOO_LARGE', `The project has over ${excess} that are not ignored.`)
+      }
+      for (const name of listing.folders)
+        visit(folder + path.sep + name, `${prefix}${name}/`, listing.rules, isRevealed(name))
+    }
+    visit(this.#root, '', this.ignores.around(this.#root), false)
+    return suspects
+  }
+}

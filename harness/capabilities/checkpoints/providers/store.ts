@@ -1,0 +1,146 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import type { Database, Statement } from 'better-sqlite3'
+import { openDatabase, scrub } from '#capabilities/persistence/database'
+import type { Version } from '../events.ts'
+import type { Limits } from '../results.ts'
+import { hashBytes, hashOf, MB } from './versions.ts'
+
+const MIGRATIONS = [
+  `CREATE TABLE meta (key TEXT PRIMARY KEY, value);
+   CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, packed INTEGER NOT NULL, data BLOB NOT NULL);
+   CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
+   CREATE TABLE refs (session TEXT, hash TEXT, tree INTEGER, time INTEGER, PRIMARY KEY (session, hash)) WITHOUT ROWID`,
+]
+/** Below this, setting up the compressor costs more time than the space is worth. */
+const PACK_FROM = 4096
+export const DAY_MS = 86_400_000
+
+type Listed = [path: string, version: Version]
+
+/** One project's contents by hash, the last state of its files, and which sessions need what. Processes share it. */
+export class Store {
+  readonly #database: Database
+  readonly #statements = new Map<string, Statement>()
+
+  constructor(file: string) {
+    this.#database = openDatabase(file, MIGRATIONS)
+  }
+
+  #sql(text: string): Statement {
+    if (!this.#statements.has(text)) this.#statements.set(text, this.#database.prepare(text))
+    return this.#statements.get(text)!
+  }
+
+  together<T>(work: () => T): T {
+    return this.#database.transaction(work).immediate()
+  }
+
+  meta(key: 'folder' | 'cleaned' | 'collected'): unknown {
+    return this.#sql('SELECT value FROM meta WHERE key = ?').pluck().get(key)
+  }
+
+  setMeta(key: Parameters<Store['meta']>[0], value: string | number): void {
+    this.#sql('REPLACE INTO meta VALUES (?, ?)').run(key, value)
+  }
+
+  has(hash: string): boolean {
+    return this.#sql('SELECT 1 FROM blobs WHERE hash = ?').get(hash) !== undefined
+  }
+
+  put(bytes: Uint8Array): string {
+    const hash = hashBytes(bytes)
+    if (this.has(hash)) return hash
+    const packed = bytes.length >= PACK_FROM
+    const data = packed ? deflateRawSync(bytes, { level: 1 }) : bytes
+    this.#sql('INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)').run(hash, Number(packed), data)
+    return hash
+  }
+
+  get(hash: string): Buffer | undefined {
+    const row = this.#sql('SELECT * FROM blobs WHERE hash = ?').get(hash) as
+      { packed: number; data: Buffer } | undefined
+    return row?.packed ? inflateRawSync(row.data) : row?.data
+  }
+
+  /** A tree is a list of chunks. They end where a hash says so, so two trees share all but those that differ. */
+  putTree(files: Iterable<Listed>): string {
+    const put = (value: unknown): string => this.put(Buffer.from(JSON.stringify(value)))
+    const chunks: Listed[][] = [[]]
+    for (const file of files) {
+      chunks.at(-1)!.push(file)
+      if (file[1].endsWith('00')) chunks.push([])
+    }
+    return this.together(() => put(chunks.map(put)))
+  }
+
+  #list<Item>(hash: string): Item[] {
+    return JSON.parse(this.get(hash)?.toString() ?? '[]') as Item[]
+  }
+
+  tree(hash: string): Map<string, Version> {
+    return new Map(this.#list<string>(hash).flatMap((chunk) => this.#list<Listed>(chunk)))
+  }
+
+  files(): [path: string, stamp: string, version: Version][] {
+    return this.#sql('SELECT * FROM files').raw().all() as [string, string, Version][]
+  }
+
+  setFile(path: string, stamp: string, version: Version | undefined): void {
+    if (version) this.#sql('REPLACE INTO files VALUES (?, ?, ?)').run(path, stamp, version)
+    else this.#sql('DELETE FROM files WHERE path = ?').run(path)
+  }
+
+  keep(sessions: string[], hashes: string[], areTrees = false): void {
+    const insert = this.#sql('REPLACE INTO refs VALUES (?, ?, ?, ?)')
+    this.together(() => {
+      for (const session of sessions) for (const hash of hashes) insert.run(session, hash, Number(areTrees), Date.now())
+    })
+  }
+
+  share(from: string, to: string): void {
+    this.#sql('REPLACE INTO refs SELECT ?, hash, tree, ? FROM refs WHERE session = ?').run(to, Date.now(), from)
+  }
+
+  /** Least recently used first. */
+  sessions(): { session: string; used: number }[] {
+    const query = this.#sql('SELECT session, max(time) AS used FROM refs GROUP BY session ORDER BY used')
+    return query.all() as ReturnType<Store['sessions']>
+  }
+
+  bytes(): number {
+    const query = 'SELECT page_count * page_size FROM pragma_page_count, pragma_page_size'
+    return this.#sql(query).pluck().get() as number
+  }
+
+  /** Erases what only these sessions needed. With the last of them goes the copy of the project. */
+  forget(sessions: string[]): void {
+    const erased = this.together(() => {
+      for (const session of sessions) this.#sql('DELETE FROM refs WHERE session = ?').run(session)
+      const refs = this.#sql('SELECT DISTINCT hash, tree FROM refs').all() as { hash: string; tree: number }[]
+      if (refs.length === 0) this.#sql('DELETE FROM files').run()
+      const chunks = new Set(refs.flatMap(({ hash, tree }) => (tree ? this.#list<string>(hash) : [])))
+      const needed = new Set([...refs.map(({ hash }) => hash), ...chunks, ...this.files().map((row) => hashOf(row[2]))])
+      for (const chunk of chunks) for (const [, version] of this.#list<Listed>(chunk)) needed.add(hashOf(version))
+      const spare = (this.#sql('SELECT hash FROM blobs').pluck().all() as string[]).filter((hash) => !needed.has(hash))
+      for (const hash of spare) this.#sql('DELETE FROM blobs WHERE hash = ?').run(hash)
+      if (spare.length > 0) this.setMeta('collected', crypto.randomUUID())
+      return spare.length
+    })
+    const free = 'SELECT freelist_count * 4 > page_count FROM pragma_freelist_count, pragma_page_count'
+    if (this.#sql(free).pluck().get()) this.#database.exec('VACUUM')
+    if (erased > 0) scrub(this.#database)
+  }
+
+  /** Drops sessions that are too old and then, while the store is too large, the older half. The newest stays. */
+  cleanUp({ keepDays, maxStoreMb }: Limits): void {
+    const oldest = (count: number): string[] => this.sessions().flatMap((row, at) => (at < count ? row.session : []))
+    this.forget(oldest(this.sessions().filter(({ used }) => used < Date.now() - keepDays * DAY_MS).length))
+    while (this.bytes() > maxStoreMb * MB && this.sessions().length > 1)
+      this.forget(oldest(this.sessions().length >> 1))
+    this.setMeta('cleaned', Date.now())
+  }
+
+  close(): void {
+    this.#database.close()
+  }
+}

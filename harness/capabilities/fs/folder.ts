@@ -1,0 +1,1 @@
+export { Folder } from './providers/open.ts'

@@ -1,0 +1,3 @@
+- { id: checkpoints, plugin: checkpoints }
+- { id: rewind, plugin: rewind }
+- { id: review, plugin: review }
