@@ -2,5 +2,5 @@
 import '#capabilities/review/events'
 import '#capabilities/rewind/events'
 
-export { fileHistory, netChanges, type ChangedFile, type Turn } from '#capabilities/checkpoints/events'
+export { fileHistory, netChanges, type ChangedFile } from '#capabilities/checkpoints/events'
 export { isSafe, type FileDiff, type Restoration, type Restored } from '#capabilities/checkpoints/results'

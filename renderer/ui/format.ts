@@ -29,3 +29,8 @@ export function baseName(path: string): string {
 export function formatCost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? '<$0.01' : `$${dollars.toFixed(2)}`
 }
+
+/** `1 file`, `2,000 files`. */
+export function formatCounted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+}

@@ -43,11 +43,13 @@ declare module '#core/session/events' {
   }
 }
 
-export interface Turn {
+interface Turn {
   /** The seq of its start. */
   seq: number
   /** The first line of the message that opened it. */
   title: string
+  /** The seq of the person's first message in it. */
+  opener?: number
   unwatched?: string
 }
 
@@ -67,9 +69,11 @@ export const fileHistory: Projection<FileHistory> = {
   apply(state, { type, data, seq }) {
     const turn = state.turns.at(-1)
     if (type === 'turn/start') state.turns.push({ seq, title: '' })
-    else if (type === 'user/message' && turn && !turn.title && !data.message.key)
-      turn.title = data.message.label ?? textOf(data.message.content).trim().slice(0, 80).split('\n')[0]!
-    else if (type === 'files/changed')
+    else if (type === 'user/message' && turn && !turn.opener && !data.message.key) {
+      const { label, content, source } = data.message
+      turn.title = label ?? textOf(content).trim().slice(0, 80).split('\n')[0]!
+      if (source === 'person') turn.opener = seq
+    } else if (type === 'files/changed')
       state.batches = [
         ...state.batches,
         { ...data, seq, turn: data.by === 'tool' || data.by === 'command' ? turn?.seq : data.turn },
@@ -89,10 +93,11 @@ export interface ChangedFile {
   unsure?: true
 }
 
-/** What the batches did to each file, all told, by path. A file that they put back as it was is left out. */
-export function netChanges(batches: readonly FilesChanged[]): ChangedFile[] {
+/** What the batches (of one turn) did to each file, by path. A file that they put back as it was is left out. */
+export function netChanges(batches: readonly FilesChanged[], turn?: number): ChangedFile[] {
+  const counted = turn === undefined ? batches : batches.filter((batch) => batch.turn === turn)
   const files = new Map<string, ChangedFile>()
-  for (const { path, before, after, unsure } of batches.flatMap(({ changes }) => changes)) {
+  for (const { path, before, after, unsure } of counted.flatMap(({ changes }) => changes)) {
     const file = files.get(path) ?? { path, spans: [] }
     const last = file.spans.at(-1)
     const span = { before: last && last.after === before ? file.spans.pop()!.before : before, after }

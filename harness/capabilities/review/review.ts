@@ -1,11 +1,5 @@
 import type { Agent } from '#core/agent/agent'
-
-export interface GitStatus {
-  /** Absent on a detached HEAD. */
-  branch?: string
-  /** The files that differ from HEAD, relative to the agent's folder. */
-  paths: string[]
-}
+import type { GitStatus } from './results.ts'
 
 export interface Review {
   /** Nothing if the folder is not in a repository. */

@@ -1,7 +1,7 @@
 import type { ChangedFile } from '#capabilities/checkpoints/events'
 import type { Restoration, Restored } from '#capabilities/checkpoints/results'
 import type { Agent } from '#core/agent/agent'
-import type { SessionSummary } from '#core/session/summary'
+import type { Rewound } from './results.ts'
 
 export interface RewindRequest {
   /** The seq of the start of the first turn to take back. */
@@ -9,11 +9,6 @@ export interface RewindRequest {
   conversation: boolean
   /** The files to restore, each with the version that the preview saw. */
   files: Pick<Restoration, 'path' | 'before'>[]
-}
-
-export interface Rewound extends Restored {
-  /** The session that goes on from the earlier point. The old one is archived, whole. */
-  session?: SessionSummary
 }
 
 export interface Rewind {

@@ -1,0 +1,112 @@
+import { MessageSquare, Send, X } from 'lucide-react'
+import { useEffect, useRef, type ReactNode } from 'react'
+import { create } from 'zustand'
+import { call } from '../../app/connection.ts'
+import { saveViewState } from '../../app/state/persisted.ts'
+import { Button, IconButton } from '../../ui/button.tsx'
+import { formatCounted } from '../../ui/format.ts'
+import { attempt } from '../../ui/toast.tsx'
+import type { Line } from './diff-rows.ts'
+
+export interface Comment {
+  key: string
+  path: string
+  /** As in `line 4` or `removed line 4`. */
+  place: string
+  code: string
+  text: string
+}
+
+const NONE: Comment[] = []
+
+/** By session. They are kept until they are sent, across restarts too. */
+const useDrafts = create<Record<string, Comment[]>>(() => ({}))
+const viewKey = (sessionId: string): string => `comments:${sessionId}`
+
+function change(sessionId: string, next: (comments: Comment[]) => Comment[]): void {
+  const comments = next(useDrafts.getState()[sessionId] ?? [])
+  useDrafts.setState({ [sessionId]: comments })
+  const written = comments.filter(({ text }) => text)
+  saveViewState(viewKey(sessionId), written.length > 0 ? written : undefined)
+}
+
+export function useComments(sessionId: string): Comment[] {
+  useEffect(() => {
+    const keep = (saved: unknown): void =>
+      useDrafts.setState((all) => ({ [sessionId]: all[sessionId] ?? (saved as Comment[] | undefined) ?? NONE }))
+    attempt(call('viewState.get', { key: viewKey(sessionId) }).then(keep))
+  }, [sessionId])
+  return useDrafts((all) => all[sessionId] ?? NONE)
+}
+
+const placeOf = ({ before, after }: Line): string => (after ? `line ${after}` : `removed line ${before}`)
+
+export const keyOf = (path: string, line: Line): string => `${path}\n${placeOf(line)}\n${line.text}`
+
+export function addComment(sessionId: string, path: string, line: Line): void {
+  const comment = { key: keyOf(path, line), path, place: placeOf(line), code: line.text, text: '' }
+  change(sessionId, (all) => (all.some(({ key }) => key === comment.key) ? all : [...all, comment]))
+}
+
+export function CommentBox(props: { sessionId: string; comment: Comment; isAdrift?: boolean }): ReactNode {
+  const { sessionId, comment, isAdrift } = props
+  const opener = useRef(document.activeElement as HTMLElement | null)
+  const remove = (): void => change(sessionId, (all) => all.filter(({ key }) => key !== comment.key))
+  return (
+    <div className="review-comment">
+      {isAdrift && (
+        <small className="truncate faint">
+          On {comment.place}, which this diff does not have: <code>{comment.code}</code>
+        </small>
+      )}
+      <div className="row">
+        <textarea
+          className="input grow"
+          aria-label={`Your comment on ${comment.place}`}
+          placeholder="Tell the agent what to change"
+          autoFocus={!comment.text}
+          value={comment.text}
+          onChange={({ target: { value: text } }) =>
+            change(sessionId, (all) => all.map((each) => (each.key === comment.key ? { ...each, text } : each)))
+          }
+          onBlur={() => comment.text.trim() || remove()}
+          onKeyDown={(event) => {
+            if (event.key !== 'Escape') return
+            event.stopPropagation()
+            opener.current?.focus()
+          }}
+        />
+        <IconButton icon={X} label="Delete the comment" onClick={remove} />
+      </div>
+    </div>
+  )
+}
+
+export function CommentBar({ sessionId, onSent }: { sessionId: string; onSent(): void }): ReactNode {
+  const written = useComments(sessionId).filter(({ text }) => text.trim())
+  if (written.length === 0) return null
+
+  async function send(): Promise<void> {
+    const parts = written.map(({ path, place, code, text }) => `${path}, ${place}:\n> ${code.trim()}\n${text.trim()}`)
+    change(sessionId, () => [])
+    try {
+      await call('agents.send', { id: sessionId, text: ['Please address my review comments.', ...parts].join('\n\n') })
+    } catch (error) {
+      change(sessionId, (since) => [...written, ...since])
+      throw error
+    }
+    onSent()
+  }
+
+  return (
+    <footer className="row review-bar">
+      <MessageSquare />
+      <span className="grow truncate">
+        {formatCounted(written.length, 'comment')} in {[...new Set(written.map(({ path }) => path))].join(', ')}
+      </span>
+      <Button variant="primary" icon={Send} onClick={() => attempt(send())}>
+        Send to the agent
+      </Button>
+    </footer>
+  )
+}

@@ -1,0 +1,122 @@
+import { Plus } from 'lucide-react'
+import { Fragment, useMemo, type CSSProperties, type ReactNode } from 'react'
+import { VList } from 'virtua'
+import type { DiffHunk } from '#api/log'
+import { languageOf, useHighlight } from '../../ui/highlight.tsx'
+import type { Token } from '../../ui/highlight.worker.ts'
+import { blocksOf, changedWords, type Block, type Line } from './diff-rows.ts'
+import { arrowsMove } from './keys.ts'
+
+export interface DiffExtras {
+  hunkActions?(hunk: number): ReactNode
+  /** Makes a button of each line's number. */
+  onComment?(line: Line): void
+  underLine?(line: Line): ReactNode
+}
+
+const TAGS = { same: 'div', added: 'ins', removed: 'del' } as const
+
+/** The syntax colours, cut where a changed word starts or ends. */
+function Text({ line, tokens }: { line: Line; tokens?: Token[] }): ReactNode {
+  const words = useMemo(() => changedWords(line), [line])
+  const parts: Token[] = tokens?.map(([part]) => part).join('') === line.text ? tokens : [[line.text, '']]
+  let end = 0
+  return parts.flatMap(([part, className]) => {
+    const start = end
+    end += part.length
+    const cuts = [...new Set([start, ...words.flat().filter((cut) => cut > start && cut < end), end])]
+    return cuts.slice(0, -1).map((from, index) => {
+      const Tag = words.some(([first, last]) => from >= first && from < last) ? 'mark' : 'span'
+      return (
+        <Tag key={from} className={className || undefined}>
+          {line.text.slice(from, cuts[index + 1])}
+        </Tag>
+      )
+    })
+  })
+}
+
+/** Each side is coloured as the text that it was, so that a string opened on one does not run into the other. */
+function useSide(lines: Line[], side: 'before' | 'after', language: string): [Line, Token[] | undefined][] {
+  const own = lines.filter((line) => line[side])
+  const tokens = useHighlight(own.map(({ text }) => text).join('\n'), language)
+  return own.map((line, index) => [line, tokens?.[index]])
+}
+
+function BlockView({ block, path, extras }: { block: Block; path: string; extras: DiffExtras }): ReactNode {
+  const { hunkActions, onComment, underLine } = extras
+  const lines = [...new Set(block.rows.flat())].filter((line) => line !== undefined)
+  const tokens = new Map([...useSide(lines, 'before', languageOf(path)), ...useSide(lines, 'after', languageOf(path))])
+
+  function cell(line: Line | undefined, column: number, row: unknown[]): ReactNode {
+    if (!line) return <div key={column} className="review-line" data-kind="none" />
+    const Tag = TAGS[line.kind]
+    const numbers = row.length === 1 ? [line.before, line.after] : [column === 0 ? line.before : line.after]
+    const gutter = numbers.map((number, index) => <span key={index} data-number={number} />)
+    return (
+      <Tag key={column} className="review-line" data-kind={line.kind}>
+        {onComment ? (
+          <button
+            className="review-gutter"
+            aria-label={`Comment on ${line.after ? `line ${line.after}` : `removed line ${line.before}`}`}
+            tabIndex={block.heading && line === lines[0] ? 0 : -1}
+            onClick={() => onComment(line)}
+          >
+            <Plus />
+            {gutter}
+          </button>
+        ) : (
+          <span className="review-gutter">{gutter}</span>
+        )}
+        <span className="review-text" data-note={line.note}>
+          <Text line={line} tokens={tokens.get(line)} />
+        </span>
+      </Tag>
+    )
+  }
+
+  return (
+    <>
+      {block.heading && (
+        <div className="row review-hunk">
+          <span className="grow">{block.heading}</span>
+          {hunkActions?.(block.hunk)}
+        </div>
+      )}
+      {block.rows.map((row, index) => (
+        <Fragment key={index}>
+          <div className="review-row">{row.map(cell)}</div>
+          {[...new Set(row)].map((line, column) => (
+            <Fragment key={column}>{line && underLine?.(line)}</Fragment>
+          ))}
+        </Fragment>
+      ))}
+    </>
+  )
+}
+
+interface DiffLinesProps extends DiffExtras {
+  path: string
+  hunks: DiffHunk[]
+  isSplit: boolean
+}
+
+/** Fills its parent, and draws only what is in view. */
+export function DiffLines({ path, hunks, isSplit, ...extras }: DiffLinesProps): ReactNode {
+  const blocks = useMemo(() => blocksOf(hunks, isSplit), [hunks, isSplit])
+  const { oldStart, newStart, lines } = hunks.at(-1)!
+  const digits = String(Math.max(oldStart, newStart) + lines.length).length
+  return (
+    <VList
+      className="review-lines"
+      role="group"
+      aria-label={`Changes to ${path}`}
+      tabIndex={0}
+      style={{ '--digits': `${Math.max(2, digits) + 1}ch` } as CSSProperties}
+      onKeyDown={arrowsMove('button.review-gutter')}
+      data={blocks}
+    >
+      {(block, index) => <BlockView key={index} block={block} path={path} extras={extras} />}
+    </VList>
+  )
+}

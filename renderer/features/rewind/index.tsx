@@ -1,0 +1,87 @@
+import { History, Undo2 } from 'lucide-react'
+import { lazy, type ReactNode } from 'react'
+import { fileHistory } from '#api/changes'
+import type { UserItem } from '#api/conversation'
+import type { SessionEvent } from '#api/log'
+import type { Feature } from '../../app/feature.ts'
+import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { Button, IconButton } from '../../ui/button.tsx'
+import { showDialog } from '../../ui/dialog.tsx'
+import { formatCounted } from '../../ui/format.ts'
+import { attempt } from '../../ui/toast.tsx'
+import { typedText } from '../chat/conversation/content.tsx'
+import { undo, undoConversation } from './actions.ts'
+import './rewind.css'
+
+const RewindDialog = lazy(() => import('./rewind-dialog.tsx'))
+
+const VERBS: Record<string, string> = { Rewind: 'rewound', Revert: 'reverted' }
+
+function RewindButton({ item }: { item: UserItem }): ReactNode {
+  const session = useSession()
+  const { readOnly } = useSessionScope()
+  const { turns } = useProjection(fileHistory)
+  const index = turns.findLastIndex(({ opener }) => opener === item.seq)
+  if (readOnly || index < 0) return null
+
+  function open(): void {
+    const later = turns.slice(index)
+    const { seq: turn, title } = later[0]!
+    const { unwatched } = later.find((each) => each.unwatched) ?? {}
+    const point = { session, turn, title, text: typedText(item.message.content), turns: later.length, unwatched }
+    showDialog((close) => <RewindDialog point={point} close={close} />)
+  }
+
+  const isRunning = session.status === 'running'
+  const label = isRunning ? 'Stop the agent to rewind' : 'Rewind to before this message'
+  return <IconButton icon={History} label={label} disabled={isRunning} onClick={open} />
+}
+
+function Notice({ onUndo, children }: { onUndo?: () => Promise<void>; children: ReactNode }): ReactNode {
+  const { readOnly } = useSessionScope()
+  return (
+    <div className="row rewind-event">
+      <History />
+      <span className="truncate">{children}</span>
+      {onUndo && !readOnly && (
+        <Button variant="ghost" className="rewind-small" icon={Undo2} onClick={() => attempt(onUndo())}>
+          Undo
+        </Button>
+      )}
+    </div>
+  )
+}
+
+function FilesRestored({ event: { seq, data } }: { event: SessionEvent<'files/changed'> }): ReactNode {
+  const { id } = useSession()
+  const { batches } = useProjection(fileHistory)
+  if (!data.label) return null
+  const isUndone = batches.some(({ undoes }) => undoes === seq)
+  const what = data.changes.length === 1 ? data.changes[0]!.path : formatCounted(data.changes.length, 'file')
+  return (
+    <Notice onUndo={isUndone ? undefined : () => undo(id, seq)}>
+      You {VERBS[data.label] ?? 'put back'} {what}
+    </Notice>
+  )
+}
+
+function ConversationRewound({ event }: { event: SessionEvent<'rewind/conversation'> }): ReactNode {
+  const { id } = useSession()
+  const { turns, files } = event.data
+  const hasGoneOn = (useProjection(fileHistory).turns.at(-1)?.seq ?? 0) > event.seq
+  return (
+    <Notice onUndo={hasGoneOn ? undefined : () => undoConversation(id)}>
+      You rewound {formatCounted(turns, 'turn')}
+      {files > 0 && ` and ${formatCounted(files, 'file')}`}
+    </Notice>
+  )
+}
+
+export default {
+  order: 60,
+  messageActions: [RewindButton],
+  eventViews: [{ 'files/changed': FilesRestored, 'rewind/conversation': ConversationRewound }],
+  settingsPages: [
+    { id: 'checkpoints', title: 'Checkpoints', icon: History, Component: lazy(() => import('./storage-page.tsx')) },
+  ],
+} satisfies Feature
