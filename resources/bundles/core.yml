@@ -5,3 +5,4 @@
 - { id: prompt, plugin: prompt }
 - { id: loop, plugin: loop }
 - { id: agents, plugin: agents }
+- { id: telemetry, plugin: telemetry }
