@@ -1,5 +1,5 @@
 import { FileDiff, GitCommitHorizontal, TriangleAlert, Undo2 } from 'lucide-react'
-import { useMemo, useRef, useState, type ReactNode } from 'react'
+import { useMemo, useState, type ReactNode } from 'react'
 import { fileHistory, netChanges, type ChangedFile } from '#api/changes'
 import type { Input } from '#api/contract'
 import { describeError } from '#api/log'
@@ -28,7 +28,11 @@ const UNSURE = 'This changed while another agent’s command or a background job
 
 async function revert(request: Input<'changes.revert'>): Promise<void> {
   try {
-    announce(request.id, 'Reverted', await call('changes.revert', request))
+    announce(
+      request.id,
+      request.hunk === undefined ? 'Reverted' : 'Reverted a hunk of',
+      await call('changes.revert', request),
+    )
   } catch (error) {
     const { code, message } = describeError(error)
     if (code !== 'CHANGED_SINCE') throw error
@@ -47,9 +51,9 @@ function Files({ changed, files, turn }: { changed: ChangedFile[]; files: Listed
   const { path } = file
   const { data, error } = useQuery('changes.diff', { id, file })
   // The old diff stays up while a newer one of the same file loads, so that the place in it is kept.
-  const shown = useRef({ path, diff: data })
-  if (data || shown.current.path !== path) shown.current = { path, diff: data }
-  const { diff } = shown.current
+  const [last, setLast] = useState({ path, data })
+  if (data && data !== last.data) setLast({ path, data })
+  const diff = data ?? (last.path === path ? last.data : undefined)
   const comments = useComments(id).filter((comment) => comment.path === path)
   const hasComments = comments.length > 0
   const keys = useMemo(

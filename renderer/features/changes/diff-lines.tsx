@@ -4,7 +4,7 @@ import { VList } from 'virtua'
 import type { DiffHunk } from '#api/log'
 import { languageOf, useHighlight } from '../../ui/highlight.tsx'
 import type { Token } from '../../ui/highlight.worker.ts'
-import { blocksOf, changedWords, type Block, type Line } from './diff-rows.ts'
+import { blocksOf, changedWords, type Block, type Line, type Range } from './diff-rows.ts'
 import { arrowsMove } from './keys.ts'
 
 export interface DiffExtras {
@@ -17,9 +17,8 @@ export interface DiffExtras {
 const TAGS = { same: 'div', added: 'ins', removed: 'del' } as const
 
 /** The syntax colours, cut where a changed word starts or ends. */
-function Text({ line, tokens }: { line: Line; tokens?: Token[] }): ReactNode {
-  const words = useMemo(() => changedWords(line), [line])
-  const parts: Token[] = tokens?.map(([part]) => part).join('') === line.text ? tokens : [[line.text, '']]
+function pieces(text: string, tokens: Token[] | undefined, words: Range[]): ReactNode {
+  const parts: Token[] = tokens?.map(([part]) => part).join('') === text ? tokens : [[text, '']]
   let end = 0
   return parts.flatMap(([part, className]) => {
     const start = end
@@ -29,11 +28,15 @@ function Text({ line, tokens }: { line: Line; tokens?: Token[] }): ReactNode {
       const Tag = words.some(([first, last]) => from >= first && from < last) ? 'mark' : 'span'
       return (
         <Tag key={from} className={className || undefined}>
-          {line.text.slice(from, cuts[index + 1])}
+          {text.slice(from, cuts[index + 1])}
         </Tag>
       )
     })
   })
+}
+
+function Text({ line, tokens }: { line: Line; tokens?: Token[] }): ReactNode {
+  return useMemo(() => pieces(line.text, tokens, changedWords(line)), [line, tokens])
 }
 
 /** Each side is coloured as the text that it was, so that a string opened on one does not run into the other. */
