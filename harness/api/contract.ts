@@ -11,6 +11,7 @@ import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
 import { transferEndpoints } from './endpoints/transfer.ts'
 import { workspaceEndpoints } from './endpoints/workspace.ts'
+import { worktreeEndpoints } from './endpoints/worktrees.ts'
 
 /** Everything that a client can ask of a harness, over any transport. */
 export const contract = {
@@ -24,6 +25,7 @@ export const contract = {
   ...teamEndpoints,
   ...transferEndpoints,
   ...workspaceEndpoints,
+  ...worktreeEndpoints,
 }
 
 type Contract = typeof contract

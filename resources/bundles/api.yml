@@ -11,3 +11,4 @@
 - { id: models-api, plugin: models-api }
 - { id: sandbox-api, plugin: sandbox-api }
 - { id: transfer-api, plugin: transfer-api }
+- { id: worktrees-api, plugin: worktrees-api }

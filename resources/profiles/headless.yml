@@ -9,4 +9,5 @@ bundles:
   - files
   - rewind
   - transfer
+  - worktrees
   - approvals

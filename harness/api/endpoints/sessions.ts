@@ -44,7 +44,13 @@ export const sessionEndpoints = {
     z.extend(session, { from: z._default(z.int().check(z.nonnegative()), 0) }),
   ).returns<SessionUpdate>(),
   'sessions.create': method(
-    z.object({ cwd: z.string(), preset: z.optional(z.string()), model: z.optional(modelRef) }),
+    z.object({
+      cwd: z.string(),
+      preset: z.optional(z.string()),
+      model: z.optional(modelRef),
+      /** Gives the agent a git worktree, on a branch named after `title`. Those of one `group` are compared. */
+      worktree: z.optional(z.object({ title: z._default(z.string(), ''), group: z.optional(sessionId) })),
+    }),
   ).returns<SessionSummary>(),
   /** Copies the first `length` events, or all of them. */
   'sessions.fork': method(

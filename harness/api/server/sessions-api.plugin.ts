@@ -1,15 +1,23 @@
 import { rename } from '#capabilities/titles/rename'
+import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
 import { textBlocks, userMessage, type ContentBlock } from '#core/llm/messages'
 
 export default definePlugin({
-  inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store'],
+  inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store', 'worktrees'],
   apply(ctx) {
-    const { api, agents, attachments, commands, sessions, store } = ctx
+    const { api, agents, attachments, commands, sessions, store, worktrees } = ctx
 
     api.method(ctx, 'sessions.list', (query) => store.list(query).map(({ id }) => sessions.summary(id)))
     api.method(ctx, 'sessions.get', ({ id }) => sessions.summary(id))
-    api.method(ctx, 'sessions.create', async (fields) => (await agents.create(fields)).session.summary)
+    api.method(ctx, 'sessions.create', async ({ worktree, ...fields }) => {
+      const agent = await (worktree
+        ? worktrees.create({ ...worktree, project: resolveFolder(fields.cwd) }, (made) =>
+            agents.create({ ...fields, worktree: made }),
+          )
+        : agents.create(fields))
+      return agent.session.summary
+    })
     api.method(ctx, 'sessions.fork', ({ id, length }) => {
       const fork = sessions.fork(id, length)
       fork.close()

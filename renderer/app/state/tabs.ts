@@ -7,6 +7,7 @@ import { noteSummaries, useSessions } from './sessions.ts'
 export interface NewSessionOptions {
   preset?: string
   model?: ModelRef
+  worktree?: { group?: string }
 }
 
 export type Side = 'left' | 'right'

@@ -31,7 +31,7 @@ async function suggestSessions(query: string, { sessionId, cwd }: Tab): Promise<
 async function suggestMentions(typed: string, tab: Tab): Promise<Suggestion[]> {
   if (typed.startsWith(SESSION_PREFIX)) return suggestSessions(typed.slice(SESSION_PREFIX.length), tab)
   const [paths, sessions] = await Promise.all([
-    call('mentions.paths', { cwd: tab.cwd, typed }),
+    call('mentions.paths', { cwd: useSessions.getState().byId[tab.sessionId ?? '']?.worktree?.cwd ?? tab.cwd, typed }),
     suggestSessions(typed, tab),
   ])
   const files = paths.map((path) => ({

@@ -5,6 +5,7 @@ import type { TerminalInfo } from '#api/jobs'
 import { call, subscribe } from '../../app/connection.ts'
 import { useFeed } from '../../app/queries.ts'
 import { useTab } from '../../app/session.tsx'
+import { useSummary } from '../../app/state/sessions.ts'
 import { useTitle } from '../../app/state/sessions.ts'
 import { Button, IconButton, ListButton } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -96,7 +97,8 @@ function TerminalRow({ info: { id, title, ownerId }, current }: { info: Terminal
 }
 
 export default function TerminalPanel(): ReactNode {
-  const { cwd, sessionId } = useTab()
+  const { cwd: project, sessionId } = useTab()
+  const cwd = useSummary(sessionId, (session) => session?.worktree?.cwd ?? project)
   const { data, error } = useFeed('terminals.list', {})
   const { terminalId, wantsTerminal } = useSelection()
   const terminals = data?.filter((info) => info.cwd === cwd || (sessionId && info.ownerId === sessionId))

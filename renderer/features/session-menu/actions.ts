@@ -19,7 +19,7 @@ export async function deleteSession({ id, title }: SessionSummary): Promise<void
   const confirmed = await confirm({
     title: `Delete “${title || 'New agent'}”?`,
     description:
-      'Its conversation, subagents and attachments are erased for good. The files of the project stay as they are.',
+      'Its conversation, subagents and attachments are erased for good. The files of the project stay as they are, and so does any worktree that holds work.',
     action: 'Delete',
     danger: true,
   })

@@ -17,9 +17,10 @@ function putBack(tab: Tab, { text, attachments }: Draft): void {
   })
 }
 
-async function createSession(tab: Tab): Promise<Tab> {
+async function createSession(tab: Tab, text: string): Promise<Tab> {
   const { preset, model } = tab.options
-  const session = await call('sessions.create', { cwd: tab.cwd, preset, model })
+  const worktree = tab.options.worktree && { ...tab.options.worktree, title: text.slice(0, 200) }
+  const session = await call('sessions.create', { cwd: tab.cwd, preset, model, worktree })
   // If one of these fails the tab stays new: an agent must not start with less care than the person chose.
   for (const prepare of entriesOf('prepareSession')) await prepare(session.id, tab)
   const started = { ...tab, sessionId: session.id }
@@ -38,7 +39,7 @@ export async function sendDraft(from: Tab, delivery: Input<'agents.send'>['deliv
   let tab = from
   updateDraft(tab, EMPTY_DRAFT)
   try {
-    if (!tab.sessionId) tab = await createSession(tab)
+    if (!tab.sessionId) tab = await createSession(tab, draft.text)
     const sending: Sending = { message: { id: tab.sessionId!, text: draft.text, delivery }, draft, tab }
     const hooks = entriesOf('send')
     const run = async (index: number): Promise<void> => {

@@ -1,0 +1,57 @@
+import { lazy, createElement } from 'react'
+import { create } from 'zustand'
+import { call } from '../../app/connection.ts'
+import { openPage } from '../../app/state/layout.ts'
+import { persisted } from '../../app/state/persisted.ts'
+import { confirm, showDialog } from '../../ui/dialog.tsx'
+import { toast } from '../../ui/toast.tsx'
+
+const BringBackDialog = lazy(() => import('./bring-back-dialog.tsx'))
+
+/** What the page shows: a project's worktrees, or those of one comparison. */
+export const useShown = persisted<{ project?: string; group?: string }>('worktrees', {})
+
+/** Counts this window's changes to worktrees, so that the page reads them again. */
+export const useChanges = create(() => 0)
+
+export const changed = (): void => useChanges.setState((count) => count + 1)
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
+
+export const shortName = (branch: string): string => branch.split('/')[1] ?? branch
+
+export function showWorktrees(project: string, group?: string): void {
+  useShown.setState({ project, group })
+  openPage('worktrees')
+}
+
+export function review(branch: string): void {
+  showDialog((close) => createElement(BringBackDialog, { branch, close }))
+}
+
+export async function undo(branch: string): Promise<void> {
+  await call('worktrees.undo', { branch }).finally(changed)
+  toast('The work was taken out again. It is still in its worktree.')
+}
+
+export async function remove(branch: string): Promise<void> {
+  const { files, commits, nested, version } = await call('worktrees.preview', { branch })
+  const lost = [
+    files.length > 0 && `changes to ${plural(files.length, 'file')} that you have not brought back`,
+    commits > 0 && `${plural(commits, 'commit')} on no other branch`,
+    nested.length > 0 && `all that is in ${nested.join(', ')}`,
+  ].filter((loss) => loss !== false)
+  const loss =
+    lost.length > 0
+      ? `You lose ${new Intl.ListFormat('en').format(lost)}, for good.`
+      : 'It holds no work that you lack.'
+  const confirmed = await confirm({
+    title: `Remove the worktree ${shortName(branch)}?`,
+    description: `${loss} Its folder goes, ignored files included, and its branch. The conversation stays.`,
+    action: lost.length > 0 ? 'Discard and remove' : 'Remove',
+    danger: true,
+  })
+  if (!confirmed) return
+  await call('worktrees.remove', { branch, discard: version }).finally(changed)
+  toast('The worktree was removed.')
+}
