@@ -30,7 +30,7 @@ export interface PolicyOptions {
   mode: SandboxMode
   workspace: string
   /** The linked worktree that holds the workspace, and the one branch that may be changed from it. */
-  worktree?: { root: string; branch: string }
+  worktree?: { root: string; branch: string; project: string }
   bridleHome: string
   /** Whose private folders these are: a session's id. */
   owner: string
@@ -55,7 +55,7 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
   const tempDir = tempFolder(bridleHome, owner)
   const outputDir = spillFolder(bridleHome, owner)
   // A cache for each project, so that one project cannot poison another's packages.
-  const cacheDir = path.join(bridleHome, 'cache', shortName(workspace))
+  const cacheDir = path.join(bridleHome, 'cache', shortName(worktree?.project ?? workspace))
   const root = path.parse(workspace).root
   if (mode === 'danger-full-access') {
     return {

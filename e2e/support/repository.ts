@@ -17,5 +17,5 @@ export function makeRepository(folder: string, files: Record<string, string | Ui
     gitIn(folder, 'config', key, value)
   }
   gitIn(folder, 'add', '-A')
-  gitIn(folder, 'commit', '-m', 'First')
+  gitIn(folder, 'commit', '-qm', 'First')
 }

@@ -64,18 +64,21 @@ export async function openGit(subprocess: Subprocess, cwd: string, base: Environ
   const git = async (args: string[], options?: GitOptions): Promise<string> =>
     (await bytes(args, options)).toString().replace(/\n$/, '')
 
+  const probe = `filter.${crypto.randomUUID()}.probe`
+  configure([[probe, 'true']])
   const drivers = fields(
-    await git(['config', '-z', '--name-only', '--get-regexp', '^(filter|merge)\\..*\\.'], { allow: [1] }),
+    await git(['config', '-z', '--name-only', '--get-regexp', '^(filter|merge|hook)\\..*\\.'], { allow: [1] }),
   )
+  // An older git ignores settings in its environment, and would run everything.
+  if (!drivers.includes(probe)) throw new BridleError('GIT_TOO_OLD', 'This needs git 2.31 or later.')
   // A name that is not UTF-8 cannot be handed back to git, so its driver would stay on.
   if (drivers.some((key) => key.includes('\uFFFD'))) {
-    throw new BridleError(
-      'GIT_FAILED',
-      'This repository’s config has a filter or merge driver with an unreadable name.',
-    )
+    throw new BridleError('GIT_FAILED', 'This repository’s config names a program under an unreadable name.')
   }
   const switchedOff = drivers.flatMap((key): [string, string][] => {
     if (/^filter\..*\.(clean|smudge|process)$/s.test(key)) return [[key, '']]
+    // Since git 2.54 a hook can be a setting, which `core.hooksPath` does not cover.
+    if (/^hook\..*\.(command|event)$/s.test(key)) return [[key.replace(/\w+$/, 'enabled'), 'false']]
     // As a merge driver, `false` reports a conflict.
     return /^filter\..*\.required$|^merge\..*\.driver$/s.test(key) ? [[key, 'false']] : []
   })

@@ -121,7 +121,7 @@ export class Policies {
       grants,
       hidden,
       workspace: worktree?.cwd ?? project,
-      worktree,
+      worktree: worktree && { ...worktree, project },
       bridleHome: home,
       owner: id,
       userHome,

@@ -16,6 +16,10 @@ const MAX_LINE_LENGTH = 1000
 const askAgain = (request: object): string =>
   `If the task needs it, run the command again with "request": ${JSON.stringify({ ...request, reason: '…' })}.`
 
+/** Git takes this lock to delete any ref, and no grant short of the whole repository would let it. */
+const PACKED_REFS =
+  'In a linked worktree git cannot delete refs. That stops no commit, so ask for nothing. If a rebase, cherry-pick or revert has finished and git still shows one in progress, delete CHERRY_PICK_HEAD and REVERT_HEAD from `git rev-parse --git-dir`.'
+
 function fileDenial(line: string, policy: SandboxPolicy, cwd: string): string | undefined {
   // The first path in a line is often that of the program that complains.
   for (const match of [...line.matchAll(PATH_IN_MESSAGE)].reverse()) {
@@ -24,6 +28,7 @@ function fileDenial(line: string, policy: SandboxPolicy, cwd: string): string | 
     for (const access of ['read', 'write'] as const) {
       const denial = denialOf(policy, target, access)
       if (!denial) continue
+      if (policy.mode === 'workspace-write' && path.basename(target) === 'packed-refs.lock') return PACKED_REFS
       const isTemporary = access === 'write' && path.dirname(target) === realPath('/tmp')
       return `${denial}. ${isTemporary ? 'Use $TMPDIR for scratch files. ' : ''}${askAgain({ [access]: target })}`
     }

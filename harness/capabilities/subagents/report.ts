@@ -10,7 +10,9 @@ export const OUTCOME_WORDS: Record<ChildOutcome, string> = {
 }
 
 /** What a parent reads of a child that has settled. The outcome is the runtime's word, whatever the child said. */
-export function report(name: string, { outcome, error, text, output }: SubagentResult): string {
+export function report(name: string, { worktree, ...result }: SubagentResult): string {
+  if (worktree) return `${report(name, result)}\n\n[From Bridle] ${worktree}`
+  const { outcome, error, text, output } = result
   const heading = `Subagent "${name}" ${OUTCOME_WORDS[outcome]}`
   if (outcome === 'completed') return `${heading}. Its report:\n${output === undefined ? text : JSON.stringify(output)}`
   const cause = error ? ` (${error.code}): ${error.message}` : '.'

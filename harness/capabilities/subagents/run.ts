@@ -13,6 +13,7 @@ export interface RunOptions {
   /** How the parent hears of the end: not at all (the caller reports it), at once, or with its next step. */
   tell?: 'notify' | 'inject'
   parse?: (text: string) => Parsed
+  handOver?: () => Promise<string>
 }
 
 const MAX_CORRECTIONS = 2
@@ -68,13 +69,25 @@ export class Run {
   }
 
   async #settle(parent: Agent, { id, name }: ChildInfo): Promise<SubagentResult> {
-    const end = await this.child.settled()
+    let end = await this.child.settled()
+    let worktree: string | undefined
+    while (this.options.handOver && worktree === undefined) {
+      worktree = await this.options.handOver()
+      // A message may have come meanwhile.
+      if (this.child.busy) [worktree, end] = [undefined, await this.child.settled()]
+    }
     this.active = false
     const outcome = end?.outcome === 'completed' || end?.outcome === 'failed' ? end.outcome : 'cancelled'
     // No one would read what its own children go on to find.
     if (outcome === 'failed') this.child.cancel()
     const output = outcome === 'completed' ? this.#output : undefined
-    const result = { outcome, error: end?.error, text: this.child.session.project(lastWords), output } as const
+    const result = {
+      outcome,
+      error: end?.error,
+      text: this.child.session.project(lastWords),
+      output,
+      worktree,
+    } as const
     parent.session.append('subagent/settled', { id, outcome, error: end?.error })
     if (this.options.tell) parent[this.options.tell](notice(name, result))
     return result

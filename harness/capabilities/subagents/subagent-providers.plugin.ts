@@ -14,21 +14,22 @@ export default definePlugin({
   apply(ctx) {
     const { subagents, agents, sessions, llm } = ctx
 
-    subagents.provider(ctx, 'fresh', ({ id, cwd, session }, { model, preset }) =>
+    subagents.provider(ctx, 'fresh', ({ id, project, session }, { model, preset }, worktree) =>
       agents.create({
-        cwd,
+        cwd: project,
+        worktree,
         parentId: id,
         model: model ?? session.summary.model,
         preset: preset ?? session.header.preset,
       }),
     )
 
-    subagents.provider(ctx, 'fork', async ({ id, session }, { model, preset }) => {
+    subagents.provider(ctx, 'fork', async ({ id, session }, { model, preset }, worktree) => {
       if (preset && preset !== session.header.preset) {
         throw new BridleError('BAD_FORK', 'A fork keeps its parent’s preset. Use a fresh context for another.')
       }
       if (model) llm.provider(model.provider)
-      const fork = sessions.fork(id, settledLength(session), { parentId: id })
+      const fork = sessions.fork(id, settledLength(session), { parentId: id, ...(worktree && { worktree }) })
       if (model) fork.append('model/selected', { model })
       fork.close()
       return agents.resume(fork.id)

@@ -13,6 +13,7 @@ const childResult = z.object({
   jobId: z.optional(z.string()),
   text: z.string(),
   output: z.optional(z.unknown()),
+  worktree: z.optional(z.string()),
   error: z.optional(z.object({ code: z.string(), message: z.string() })),
 })
 
@@ -27,6 +28,7 @@ export default definePlugin({
         'Give a self-contained task to another agent in this folder and get its report. Several calls run at once. ' +
         'context: fresh (default) sees only the prompt; fork sees this conversation too. ' +
         'background: return now and be told when it ends; do not poll. continuable: you can message it afterwards. ' +
+        'worktree: it edits its own git worktree, and you choose whether to take the changes. ' +
         'schema: JSON Schema for its answer. model: provider/id.',
       input: z.object({
         prompt: nonBlank,
@@ -34,6 +36,7 @@ export default definePlugin({
         context: z.optional(z.enum(subagents.providerNames())),
         background: z.optional(z.boolean()),
         continuable: z.optional(z.boolean()),
+        worktree: z.optional(z.boolean()),
         schema: z.optional(z.looseObject({})),
         model: z.optional(z.string()),
         preset: z.optional(z.string()),

@@ -22,7 +22,7 @@ function closeLeftovers(session: Session): void {
 }
 
 export default definePlugin({
-  inject: ['agents', 'sessions', 'prompt', 'jobs'],
+  inject: ['agents', 'sessions', 'prompt', 'jobs', 'worktrees'],
   config: z.strictObject({ maxDepth: limit(3), maxRunning: limit(12), maxUnsettled: limit(256) }),
   apply(ctx, { maxRunning, ...limits }) {
     const { agents } = ctx

@@ -1,6 +1,7 @@
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import type { ModelRef } from '#core/llm/messages'
+import type { WorktreeRef } from '#core/session/events'
 import type { ChildEnd } from './events.ts'
 
 export interface SubagentRequest {
@@ -15,6 +16,8 @@ export interface SubagentRequest {
   /** A JSON Schema that the child's answer must match. It arrives as `output`. */
   schema?: Record<string, unknown>
   continuable?: boolean
+  /** The child works in a git worktree of its own, which starts with the parent's files. */
+  worktree?: boolean
   /** The parent is told when the child settles. Otherwise the caller reports the result. */
   background?: boolean
   /** Stops the child. For one in the background, it covers only the start. */
@@ -26,6 +29,8 @@ export interface SubagentResult extends ChildEnd {
   /** The last that the child said. */
   text: string
   output?: unknown
+  /** Where the work of a child with its own worktree is, and how to get it. */
+  worktree?: string
 }
 
 export interface SubagentRun {
@@ -37,8 +42,8 @@ export interface SubagentRun {
   result: Promise<SubagentResult>
 }
 
-/** Makes the child, with `parent.id` as its `parentId`, and sends it nothing. */
-export type SubagentProvider = (parent: Agent, request: SubagentRequest) => Promise<Agent>
+/** Makes the child, with `parent.id` as its `parentId`, in `worktree` if there is one, and sends it nothing. */
+export type SubagentProvider = (parent: Agent, request: SubagentRequest, worktree?: WorktreeRef) => Promise<Agent>
 
 export interface Subagents {
   provider(ctx: Context, name: string, provider: SubagentProvider): () => Promise<void>

@@ -1,4 +1,5 @@
 import type { Jobs } from '#capabilities/jobs/jobs'
+import type { Worktrees } from '#capabilities/worktrees/worktrees'
 import type { Agent } from '#core/agent/agent'
 import type { Agents } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
@@ -34,13 +35,15 @@ const fromParent = (text: string, label: string): UserMessage => userMessage(tex
 export class Supervisor implements Subagents {
   readonly #agents: Agents
   readonly #jobs: Jobs
+  readonly #worktrees: Worktrees
   readonly #limits: Limits
   readonly #providers = new Registry<SubagentProvider>('subagent provider')
   readonly #runs = new WeakMap<Agent, Run>()
   /** Children that are being made, and so are not yet in their parent's log. */
   readonly #starting = new WeakMap<Agent, number>()
 
-  constructor({ agents, jobs }: Context, limits: Limits) {
+  constructor({ agents, jobs, worktrees }: Context, limits: Limits) {
+    this.#worktrees = worktrees
     this.#jobs = jobs
     this.#agents = agents
     this.#limits = limits
@@ -131,7 +134,9 @@ export class Supervisor implements Subagents {
   }
 
   #follow(parent: Agent, child: Agent, info: Child, options: RunOptions): Run {
-    const run = new Run(parent, child, info, options)
+    const hasOwnWorktree = child.cwd !== parent.cwd
+    const handOver = hasOwnWorktree ? () => this.#worktrees.handOver(child) : undefined
+    const run = new Run(parent, child, info, { ...options, handOver })
     this.#runs.set(child, run)
     return run
   }
@@ -165,6 +170,10 @@ export class Supervisor implements Subagents {
       throw new BridleError('TOO_MANY_SUBAGENTS', `You have ${maxUnsettled} unfinished subagents. Wait for some.`)
     }
     this.#starting.set(parent, starting + 1)
-    return provider(parent, request).finally(() => this.#starting.set(parent, this.#starting.get(parent)! - 1))
+    const title = request.name ?? request.prompt
+    const made = request.worktree
+      ? this.#worktrees.create({ project: parent.project, title, parent }, (own) => provider(parent, request, own))
+      : provider(parent, request, parent.session.header.worktree)
+    return made.finally(() => this.#starting.set(parent, this.#starting.get(parent)! - 1))
   }
 }

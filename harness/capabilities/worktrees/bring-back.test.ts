@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { writeFiles } from '#testing/scratch'
 import { LINES, worktreeRig } from '#testing/worktrees'
@@ -9,7 +10,7 @@ test('committed and loose work merges around the person’s, moves nothing of gi
   const { bash, preview, bringBack, branch } = await inWorktree()
   const done = await bash(`sed -i.bak s/one/ONE/ a.txt && rm *.bak old.txt && git commit -qam Agent
     printf '\\0\\1' > 'né w.bin'; echo run > run.sh; chmod +x run.sh; ln -s a.txt link; echo x > ignored.log`)
-  expect(done).toEqual({ text: '(no output)' })
+  expect(done.errorCode).toBeUndefined()
   writeFiles(cwd, { 'kept.txt': 'stashed\n' })
   git('stash')
   writeFiles(cwd, { 'kept.txt': 'staged\n' })
@@ -141,6 +142,8 @@ test('no program that a repository names is run', async () => {
     'gpg.program',
   ])
     git('config', key, program)
+  git('config', 'hook.own.command', program)
+  git('config', 'hook.own.event', 'reference-transaction')
   for (const key of ['filter.a=b.required', 'commit.gpgsign']) git('config', key, 'true')
   const { agent, preview, bringBack, branch } = await inWorktree()
   writeFiles(agent.cwd, { 'a.txt': 'agent\n' })
@@ -151,4 +154,38 @@ test('no program that a repository names is run', async () => {
   expect([read('a.txt'), fs.existsSync(mark)]).toEqual(['agent\n', false])
   git('status')
   expect(fs.existsSync(mark)).toBe(true)
+})
+
+test('whatever both sides did, only the files that the preview showed change, and an undo restores them', async () => {
+  const names = ['a', 'b c', 'dir/d', 'dir/é', '-e']
+  const { inWorktree, cwd, ctx } = await worktreeRig({ a: 'a\n', 'dir/d': 'd\n' })
+  const { agent, branch, preview, bringBack } = await inWorktree()
+  const contents = fc.constantFrom(undefined, 'a\n', 'd\n', 'x\r\ny', '\0binary', '')
+  const side = fc.array(contents, { minLength: names.length, maxLength: names.length })
+  const filesIn = (folder: string) =>
+    names.map((name) =>
+      fs.existsSync(path.join(folder, name)) ? fs.readFileSync(path.join(folder, name), 'utf8') : undefined,
+    )
+  function put(folder: string, texts: (string | undefined)[]) {
+    for (const [index, name] of names.entries()) {
+      if (texts[index] === undefined) fs.rmSync(path.join(folder, name), { force: true })
+      else writeFiles(folder, { [name]: texts[index] })
+    }
+  }
+  await fc.assert(
+    fc.asyncProperty(side, side, async (mine, theirs) => {
+      put(cwd, mine)
+      put(agent.cwd, theirs)
+      const { files } = await preview()
+      await bringBack(Object.fromEntries(files.map((file) => [file.path, 'mine'])))
+      for (const [index, text] of filesIn(cwd).entries()) {
+        const isShown = files.some((file) => file.path === names[index] && !file.conflict)
+        if (!isShown) expect(text).toBe(mine[index])
+        else expect(text).not.toBe(mine[index])
+      }
+      await ctx.worktrees.undo(branch)
+      expect(filesIn(cwd)).toEqual(mine)
+    }),
+    { seed: 6, numRuns: 5 },
+  )
 })

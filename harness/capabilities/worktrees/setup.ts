@@ -1,6 +1,9 @@
+import type { JobEnd } from '#capabilities/jobs/events'
+import type { JobControl } from '#capabilities/jobs/jobs'
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import { textOf, userMessage, type UserMessage } from '#core/llm/messages'
+import type { ToolResult } from '#core/tools/tool'
 import type { Setup } from './types.ts'
 
 const TIMEOUT_S = 1800
@@ -23,20 +26,17 @@ export async function runSetup(
     parentId: 'worktree-setup',
     arguments: JSON.stringify({ command, request, timeout: TIMEOUT_S }),
   }
-  const { promise, resolve } = Promise.withResolvers<UserMessage>()
-  jobs.start(agent, {
-    kind: 'command',
-    title: `Set-up: ${command}`,
-    quiet: true,
-    async run({ signal, write }) {
-      const { content, errorCode } = await tools.prepare(agent, call, AbortSignal.any([signal, stop])).run()
-      const output = textOf(content)
-      write(output.replaceAll('\n', '\r\n'))
-      const label = errorCode ? 'The worktree’s set-up failed' : 'The worktree is set up'
-      const text = `${label}. The person’s command was: ${command}${errorCode ? `\n${output.slice(-TOLD_CHARS)}` : ''}`
-      resolve(userMessage(text, { source: 'worktrees', label }))
+  const result = await new Promise<Pick<ToolResult, 'content' | 'errorCode'>>((resolve) => {
+    async function run({ signal, write }: JobControl): Promise<JobEnd> {
+      const running = tools.prepare(agent, call, AbortSignal.any([signal, stop])).run()
+      resolve(running)
+      const { content, errorCode } = await running
+      write(textOf(content).replaceAll('\n', '\r\n'))
       return { status: signal.aborted ? 'stopped' : errorCode ? 'failed' : 'done' }
-    },
+    }
+    jobs.start(agent, { kind: 'command', title: `Set-up: ${command}`, quiet: true, run })
   })
-  return promise
+  const label = result.errorCode ? 'The worktree’s set-up failed' : 'The worktree is set up'
+  const output = result.errorCode ? `\n${textOf(result.content).slice(-TOLD_CHARS)}` : ''
+  return userMessage(`${label}. The person’s command was: ${command}${output}`, { source: 'worktrees', label })
 }

@@ -71,10 +71,10 @@ export default definePlugin({
       return [{ key: 'worktree', label: `Worktree on ${worktree.branch}`, text }]
     })
 
-    ctx.on('agent/pre-step', async ({ agent, opensTurn, messages, signal }) => {
+    ctx.on('agent/pre-step', async ({ agent, messages, signal }) => {
       if (!agent.session.header.worktree) return
       const branch = branchOf(agent)
-      if (opensTurn && !existsSync(agent.cwd)) {
+      if (!existsSync(agent.cwd)) {
         await inTurn(agent.project, (git) => git.restore(agent))
         messages.unshift(userMessage(RESTORED, { source: 'worktrees', label: 'The worktree was made again' }))
       }

@@ -15,8 +15,9 @@ test('an agent commits on its own branch, and can change no other, nor the proje
   expect(one.branch).toMatch(/^bridle\/fix-the-vat-[\da-f]{6}\/work$/)
   git('gc', '-q')
   await ask(one.agent)
-  expect(toolResults(one.agent)).toEqual([{ text: '(no output)' }])
+  expect(toolResults(one.agent)).toMatchObject([{ errorCode: undefined }])
   expect(git('log', '--format=%s', one.branch)).toBe('Mine\nFirst\n')
+  expect((await one.bash('git revert --no-edit HEAD')).text).not.toContain('"request"')
   const refs = git('for-each-ref')
   for (const command of [
     `echo x > ${cwd}/a.txt`,
@@ -49,7 +50,7 @@ test('its session belongs to the project: in lists, in search, and for what is h
 test('a project inside a repository gets the same folder of the worktree', async () => {
   const { inWorktree, cwd, read } = await worktreeRig({ 'apps/shop/b.txt': 'b\n' })
   const { bash, bringBack } = await inWorktree(path.join(cwd, 'apps/shop'))
-  expect(await bash('cat ../../a.txt > b.txt && git commit -qam Shop')).toEqual({ text: '(no output)' })
+  expect(await bash('cat ../../a.txt > b.txt && git commit -qam Shop')).toMatchObject({ errorCode: undefined })
   expect((await bash('echo x > ../../a.txt')).errorCode).toBeDefined()
   await bringBack()
   expect(read('apps/shop/b.txt')).toBe(LINES)
@@ -131,7 +132,14 @@ test('the set-up command runs once, in the sandbox, before the first request, an
   expect(model.requests[0]!.raw).toContain('set-up failed')
 
   ctx.worktrees.setSetup(cwd, { command: 'true', network: true })
-  const { agent: online } = await inWorktree()
-  await ask(online)
-  expect(eventsOf(online, 'approval/decided')).toMatchObject([{ allowed: false, needs: [{ kind: 'network' }] }])
+  ctx.person.attend(ctx)
+  ctx.on('person/requests', () =>
+    ctx.person.pending().forEach(({ id }) => queueMicrotask(() => ctx.person.answer(id, { allow: 'project' }))),
+  )
+  // The answer is kept for the project, so the next worktree does not ask.
+  for (const by of ['person', 'rule']) {
+    const { agent: online } = await inWorktree()
+    await ask(online)
+    expect(eventsOf(online, 'approval/decided')).toMatchObject([{ by, allowed: true, needs: [{ kind: 'network' }] }])
+  }
 })

@@ -24,8 +24,8 @@ export const commitOf = (git: Git, tree: string, message: string, parent?: strin
     env: { ...AUTHOR, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date },
   })
 
-/** Gives `use` a git whose index is a scratch file: empty, or a copy of `original`. */
-export async function withIndex<T>(git: Git, original: string | undefined, use: (git: Git) => Promise<T>): Promise<T> {
+/** Gives `work` a git whose index is a scratch file: empty, or a copy of `original`. */
+export async function withIndex<T>(git: Git, original: string | undefined, work: (git: Git) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(path.join(os.tmpdir(), 'bridle-index-'))
   const env = { GIT_INDEX_FILE: path.join(folder, 'index') }
   const scratch: Git = Object.assign<(...given: Parameters<Git>) => Promise<string>, Pick<Git, 'bytes'>>(
@@ -33,9 +33,10 @@ export async function withIndex<T>(git: Git, original: string | undefined, use: 
     { bytes: (args, options) => git.bytes(args, { ...options, env: { ...env, ...options?.env } }) },
   )
   try {
-    // Git rereads the files that are as new as the index, so the copy must keep its time.
-    if (original && existsSync(original)) await cp(original, env.GIT_INDEX_FILE, { preserveTimestamps: true })
-    return await use(scratch)
+    // Git rereads the files that are as new as the index, so the copy must keep its time. It would write through a link.
+    if (original && existsSync(original))
+      await cp(original, env.GIT_INDEX_FILE, { preserveTimestamps: true, dereference: true })
+    return await work(scratch)
   } finally {
     await rm(folder, { recursive: true, force: true })
   }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, rm } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import path from 'node:path'
 import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
@@ -12,22 +12,10 @@ import { denialOf } from '#native-sandbox/policy'
 import type { Records, WorktreeRecord } from '../records.ts'
 import type { Preview, Resolution } from '../types.ts'
 import type { NewWorktree } from '../worktrees.ts'
-import { commitOf, snapshot, withIndex, type Snapshot } from './checkout.ts'
+import { commitOf, snapshot, withIndex } from './checkout.ts'
+import { Folders, type Work } from './folders.ts'
 import { changedFiles, hunksOf, inTheWay, merge, resolve, writeFiles, type Merge } from './merge.ts'
-import {
-  baseRefOf,
-  findRepository,
-  gitFolderOf,
-  nameOf,
-  openCheckout,
-  privateObjectsOf,
-  revision,
-  type Checkout,
-} from './repository.ts'
-
-interface Work extends Snapshot {
-  commits: number
-}
+import { findRepository, revision, type Checkout } from './repository.ts'
 
 const LISTED_FILES = 30
 
@@ -45,10 +33,12 @@ function newName(title: string): string {
 export class GitWorktrees {
   readonly #ctx: Context
   readonly #records: Records
+  readonly #folders: Folders
 
   constructor(ctx: Context, records: Records) {
     this.#ctx = ctx
     this.#records = records
+    this.#folders = new Folders(ctx, records)
   }
 
   async create({ project, title, group, parent }: NewWorktree): Promise<WorktreeRef> {
@@ -62,8 +52,8 @@ export class GitWorktrees {
     // The sandbox opens the folder of a branch's ref, so each has a folder to itself.
     const ref = { root, cwd: path.join(root, path.relative(repository.top, project)), branch: `bridle/${name}/work` }
     const from = parent?.session.header.worktree?.branch
-    const source = await this.#target({ ...repository, from })
-    let start = await this.#head(source)
+    const source = await this.#folders.target({ ...repository, from })
+    let start = await this.#folders.head(source)
     if (parent) {
       const policy = sandbox.policy(parent)
       const isHidden = (file: string): boolean => !!denialOf(policy, path.join(source.top, file), 'read')
@@ -72,24 +62,27 @@ export class GitWorktrees {
       if (!isCommitted)
         start = await commitOf(source.git, tree, 'Start from the uncommitted work of the parent agent', start)
     }
-    await this.#add({ ...ref, ...repository, project, group, from, start, base: start })
+    await this.#folders.add({ ...ref, ...repository, project, group, from, start, base: start })
     return ref
   }
 
   /** Makes the folder of an agent's worktree again: from its branch if that is left, or else from the project's HEAD. */
   async restore({ id, project, session }: Agent): Promise<void> {
     const ref = session.header.worktree!
-    if (existsSync(ref.root)) return void (await mkdir(ref.cwd, { recursive: true }))
+    if (existsSync(ref.root)) {
+      await mkdir(ref.cwd, { recursive: true })
+      return
+    }
     const repository = await findRepository(this.#ctx.subprocess, project)
     const known = this.#records.get(ref.branch)
-    const source = await this.#target(repository)
+    const source = await this.#folders.target(repository)
     const left = await revision(source.git, `refs/heads/${ref.branch}`)
-    const head = await this.#head(source)
+    const head = await this.#folders.head(source)
     // What was brought back and never committed is not in the new folder, which must not count as deleting it.
     const start = left ? (known?.start ?? left) : head
-    await this.#add(
+    await this.#folders.add(
       { sessionId: id, ...known, ...ref, ...repository, project, start, base: start, undo: undefined },
-      left || head,
+      left,
     )
   }
 
@@ -100,7 +93,7 @@ export class GitWorktrees {
   async diff(branch: string, version: string, file: string): Promise<DiffHunk[]> {
     const record = this.#known(branch)
     const [mine, agent, tree] = version.split('.') as [string, string, string]
-    const { git } = await this.#target(record, record)
+    const { git } = await this.#folders.target(record, record)
     const hunks = await hunksOf(git, mine, tree, file)
     // Git leaves the person's version of a file that the agent deleted.
     return hunks.length > 0 ? hunks : hunksOf(git, mine, agent, file)
@@ -117,16 +110,16 @@ export class GitWorktrees {
         )
       }
       const after = await resolve(git, merged, resolutions)
-      const base = await commitOf((await this.#target(record)).git, merged.agent, 'Brought back', record.base)
+      const base = await commitOf((await this.#folders.target(record)).git, merged.agent, 'Brought back', record.base)
       await writeFiles(git, top, merged.mine, after)
-      await this.#setBase(record, base, { into: top, before: merged.mine, after, base: record.base })
+      await this.#folders.setBase(record, base, { into: top, before: merged.mine, after, base: record.base })
     })
   }
 
   async undo(branch: string): Promise<void> {
     const record = this.#known(branch)
     const { undo } = record
-    const { git: own, top, index } = await this.#target(record, record)
+    const { git: own, top, index } = await this.#folders.target(record, record)
     if (undo?.into !== top) throw new BridleError('NOTHING_TO_UNDO', 'There is no bring-back to undo.')
     await withIndex(own, index, async (git) => {
       const { mine, tree, conflicts } = await merge(own, undo.after, (await snapshot(git)).tree, undo.before)
@@ -138,7 +131,7 @@ export class GitWorktrees {
       }
       await writeFiles(git, top, mine, tree)
     })
-    await this.#setBase(record, undo.base)
+    await this.#folders.setBase(record, undo.base)
   }
 
   async remove(branch: string, discard?: string): Promise<void> {
@@ -153,16 +146,17 @@ export class GitWorktrees {
     }
     // This ends their servers and terminals.
     await Promise.all(this.#agentsIn(record).map((agent) => agent.dispose()))
-    await this.#erase(record)
+    await this.#folders.erase(record)
   }
 
   /** The one removal that no one is asked about. Returns the work that prevents it. */
   async removeIfUntouched(branch: string): Promise<Work | undefined> {
     const record = this.#known(branch)
-    const work = await this.#work(record)
-    const original = await revision((await this.#target(record)).git, `${record.start}^{tree}`)
+    const work = await this.#folders.work(record)
+    const original = await revision((await this.#folders.target(record)).git, `${record.start}^{tree}`)
     if (work.tree !== original || work.commits + work.nested.length > 0) return work
-    await this.#erase(record)
+    if (this.#agentsIn(record).some((agent) => agent.busy)) return work
+    await this.#folders.erase(record)
     return undefined
   }
 
@@ -170,7 +164,7 @@ export class GitWorktrees {
     const work = await this.removeIfUntouched(branch)
     if (!work) return 'It changed no file, so its worktree was removed.'
     const record = this.#known(branch)
-    const { git } = await this.#target(record)
+    const { git } = await this.#folders.target(record)
     const files = await changedFiles(git, { mine: record.base, tree: work.tree, conflicts: new Map() })
     const names = files.slice(0, LISTED_FILES).map((file) => file.path)
     const more = files.length > names.length ? ` and ${files.length - names.length} more` : ''
@@ -199,91 +193,13 @@ export class GitWorktrees {
     }
   }
 
-  async #head({ git, top }: Checkout): Promise<string> {
-    const head = await revision(git, 'HEAD^{commit}')
-    if (!head)
-      throw new BridleError('NO_COMMIT', `A worktree starts from a commit, and ${top} has none yet. Make the first.`)
-    return head
-  }
-
-  /** Where a worktree's work goes: the worktree that it came from while that lasts, or else the project. */
-  #target({ top, from }: Pick<WorktreeRecord, 'top' | 'from'>, privateTo?: WorktreeRecord): Promise<Checkout> {
-    const origin = from ? this.#records.get(from) : undefined
-    return openCheckout(this.#ctx.subprocess, {
-      top,
-      privateTo,
-      inside: origin && existsSync(origin.root) ? origin : undefined,
-    })
-  }
-
-  async #add(record: WorktreeRecord, commit = record.start): Promise<void> {
-    const { git } = await this.#target(record)
-    await this.#ctx.sandbox.changing(gitFolderOf(record), async () => {
-      await rm(gitFolderOf(record), { recursive: true, force: true })
-      await git(['worktree', 'add', '--no-checkout', '-B', record.branch, record.root, commit])
-    })
-    this.#records.update(record.branch, { ...record, needsSetup: true })
-    try {
-      // Its own config may differ from the project's, so it gets a git of its own.
-      const own = await openCheckout(this.#ctx.subprocess, { top: record.top, inside: record })
-      await own.git(['read-tree', '--reset', '-u', commit])
-      // No file of the project's folder may be committed yet.
-      await mkdir(record.cwd, { recursive: true })
-      await this.#setBase(record, record.base)
-    } catch (error) {
-      if (commit === record.start) await this.#erase(record)
-      else await rm(record.root, { recursive: true, force: true })
-      throw error
-    }
-  }
-
-  async #setBase(record: WorktreeRecord, base: string, undo?: WorktreeRecord['undo']): Promise<void> {
-    this.#records.update(record.branch, { base, undo })
-    await (await this.#target(record)).git(['update-ref', baseRefOf(record.branch), base])
-  }
-
-  async #erase(record: WorktreeRecord): Promise<void> {
-    const { git } = await this.#target(record)
-    // Not `git worktree remove`, which fails once the folder is gone, nor `prune`, which would take the person's too.
-    for (const folder of [record.root, privateObjectsOf(record), gitFolderOf(record)]) {
-      await this.#ctx.sandbox.changing(folder, () => rm(folder, { recursive: true, force: true, maxRetries: 3 }))
-    }
-    const branch = `refs/heads/${record.branch}`
-    const isInUse = await git(['for-each-ref', '--format=%(worktreepath)', branch])
-    for (const ref of [baseRefOf(record.branch), ...(isInUse ? [] : [branch])])
-      await git(['update-ref', '--no-deref', '-d', ref])
-    this.#records.delete(record.branch)
-  }
-
-  /** The worktree's files, committed or not. */
-  async #work(record: WorktreeRecord): Promise<Work> {
-    const { branch, start, root } = record
-    const inside = existsSync(root) ? record : undefined
-    const { git, index } = await openCheckout(this.#ctx.subprocess, { top: record.top, inside })
-    // The agent may have left its branch.
-    const tips = [`--glob=refs/heads/bridle/${nameOf(branch)}`, ...(inside ? ['--ignore-missing', 'HEAD'] : [])]
-    const elsewhere = [start, `--exclude=bridle/${nameOf(branch)}/*`, '--branches', '--remotes', '--tags']
-    const [commits, files] = await Promise.all([
-      git(['rev-list', '--count', ...tips, '--not', ...elsewhere, '--']),
-      inside
-        ? withIndex(git, index, snapshot)
-        : {
-            nested: [],
-            tree:
-              (await revision(git, `refs/heads/${branch}^{tree}`)) || (await revision(git, `${record.base}^{tree}`)),
-          },
-    ])
-    const submodules = existsSync(path.join(gitFolderOf(record), 'modules')) ? ['its submodules'] : []
-    return { tree: files.tree, nested: [...files.nested, ...submodules], commits: Number(commits) }
-  }
-
-  /** `use` gets a git whose scratch index matches the files that the work would go to. */
+  /** `step` gets a git whose scratch index matches the files that the work would go to. */
   async #merging<T>(
     branch: string,
-    use: (preview: Preview, merged: Merge, target: Checkout) => Promise<T>,
+    step: (preview: Preview, merged: Merge, target: Checkout) => Promise<T>,
   ): Promise<T> {
     const record = this.#known(branch)
-    const [work, target] = await Promise.all([this.#work(record), this.#target(record, record)])
+    const [work, target] = await Promise.all([this.#folders.work(record), this.#folders.target(record, record)])
     return withIndex(target.git, target.index, async (git) => {
       const [base, { tree: mine }] = await Promise.all([revision(git, `${record.base}^{tree}`), snapshot(git)])
       const merged = await merge(target.git, base, mine, work.tree)
@@ -298,7 +214,7 @@ export class GitWorktrees {
         version: [mine, work.tree, merged.tree, commits, nested.length].join('.'),
         undoable: record.undo?.into === target.top,
       }
-      return use(preview, merged, { ...target, git })
+      return step(preview, merged, { ...target, git })
     })
   }
 }
