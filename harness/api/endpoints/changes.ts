@@ -38,6 +38,7 @@ export const changeEndpoints = {
   ).returns<Rewound>(),
   'rewind.undo': method(z.extend(session, { seq: index })).returns<Restored>(),
   'rewind.undoConversation': method(session).returns<Restored & { session: SessionSummary }>(),
+  'checkpoints.prepare': method(z.object({ folder: z.string() })).returns(),
   'checkpoints.usage': method(z.object({})).returns<{ projects: ProjectUsage[]; limits: Limits }>(),
   'checkpoints.clear': method(z.object({ folder: z.string() })).returns(),
 }

@@ -1,4 +1,5 @@
 import { folderOf } from '#capabilities/checkpoints/checkpoints'
+import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
 
 const FIRST_CLEAN_UP_MS = 60_000
@@ -35,6 +36,7 @@ export default definePlugin({
       projects: await checkpoints.usage(),
       limits: checkpoints.limits,
     }))
+    api.method(ctx, 'checkpoints.prepare', ({ folder }) => checkpoints.prepare(resolveFolder(folder)))
     api.method(ctx, 'checkpoints.clear', ({ folder }) => checkpoints.clear(folder))
   },
 })

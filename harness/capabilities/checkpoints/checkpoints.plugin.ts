@@ -63,6 +63,11 @@ export default definePlugin({
     ctx.provide('checkpoints', {
       limits,
       usage,
+      prepare(cwd) {
+        if (recorders.has(cwd) || sandbox.defaultMode === 'read-only') return
+        const hidden = sandbox.hidden({ id: '', cwd, preset: '', createdAt: 0 })
+        Object.assign(recorderAt(cwd), { hidden }).scanAhead()
+      },
       settled: async (folder) => recorders.get(folder)?.inTurn(async () => {}),
       diff: (folder, file) => vault.run(folder, 'diff', file),
       count: (folder, files) => vault.run(folder, 'count', files),

@@ -9,6 +9,8 @@ export const folderOf = ({ cwd, worktree }: SessionHeader): string => worktree?.
 /** Keeps the versions that `files/changed` and `files/checkpoint` name. `folder` is a session's. */
 export interface Checkpoints {
   limits: Limits
+  /** Starts a project's first scan, which reads every file, ahead of an agent that is about to work in it. */
+  prepare(folder: string): void
   /** Resolves when what has happened in the folder so far is in the logs. */
   settled(folder: string): Promise<void>
   /** What the spans did, leaving out what others did between them where the two can be told apart. */

@@ -15,10 +15,10 @@ import { formatCounted } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { attempt } from '../../ui/toast.tsx'
 import { announce } from '../rewind/actions.ts'
-import { addComment, CommentBar, CommentBox, keyOf, useComments } from './comments.tsx'
+import { addComment, Adrift, CommentBar, CommentBox, keyOf, useComments } from './comments.tsx'
 import { CommitDialog } from './commit-dialog.tsx'
 import { DiffBrowser } from './diff-browser.tsx'
-import { blocksOf } from './diff-rows.ts'
+
 import { firstInTree, type ListedFile } from './file-tree.tsx'
 import { useShownTurns } from './state.ts'
 
@@ -55,14 +55,6 @@ function Files({ changed, files, turn }: { changed: ChangedFile[]; files: Listed
   if (data && data !== last.data) setLast({ path, data })
   const diff = data ?? (last.path === path ? last.data : undefined)
   const comments = useComments(id).filter((comment) => comment.path === path)
-  const hasComments = comments.length > 0
-  const keys = useMemo(
-    () =>
-      hasComments &&
-      diff &&
-      new Set(blocksOf(diff.hunks, false).flatMap(({ rows }) => rows.map(([line]) => keyOf(path, line!)))),
-    [hasComments, diff, path],
-  )
   const browser = { files, selected: path, onSelect: setPicked, diff, error }
   if (readOnly) return <DiffBrowser {...browser} />
 
@@ -82,10 +74,7 @@ function Files({ changed, files, turn }: { changed: ChangedFile[]; files: Listed
         return comment && <CommentBox sessionId={id} comment={comment} />
       }}
     >
-      {comments.map(
-        (comment) =>
-          keys && !keys.has(comment.key) && <CommentBox key={comment.key} sessionId={id} comment={comment} isAdrift />,
-      )}
+      {diff && comments.length > 0 && <Adrift sessionId={id} comments={comments} hunks={diff.hunks} />}
     </DiffBrowser>
   )
 }

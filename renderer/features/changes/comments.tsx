@@ -1,14 +1,15 @@
 import { MessageSquare, Send, X } from 'lucide-react'
-import { useEffect, useRef, type ReactNode } from 'react'
+import { useEffect, useMemo, useRef, type ReactNode } from 'react'
 import { create } from 'zustand'
+import type { DiffHunk } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { saveViewState } from '../../app/state/persisted.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { formatCounted } from '../../ui/format.ts'
 import { attempt } from '../../ui/toast.tsx'
-import type { Line } from './diff-rows.ts'
+import { blocksOf, type Line } from './diff-rows.ts'
 
-export interface Comment {
+interface Comment {
   key: string
   path: string
   /** As in `line 4` or `removed line 4`. */
@@ -79,6 +80,20 @@ export function CommentBox(props: { sessionId: string; comment: Comment; isAdrif
         <IconButton icon={X} label="Delete the comment" onClick={remove} />
       </div>
     </div>
+  )
+}
+
+/** One file's comments on lines that its diff no longer has. They will be sent too, so they stay in sight. */
+export function Adrift(props: { sessionId: string; comments: Comment[]; hunks: DiffHunk[] }): ReactNode {
+  const { sessionId, comments, hunks } = props
+  const { path } = comments[0]!
+  const keys = useMemo(
+    () => new Set(blocksOf(hunks, false).flatMap(({ rows }) => rows.map(([line]) => keyOf(path, line!)))),
+    [hunks, path],
+  )
+  return comments.map(
+    (comment) =>
+      !keys.has(comment.key) && <CommentBox key={comment.key} sessionId={sessionId} comment={comment} isAdrift />,
   )
 }
 

@@ -1,10 +1,12 @@
 import { History, Undo2 } from 'lucide-react'
-import { lazy, type ReactNode } from 'react'
+import { lazy, useEffect, type ReactNode } from 'react'
 import { fileHistory } from '#api/changes'
 import type { UserItem } from '#api/conversation'
 import type { SessionEvent } from '#api/log'
+import { call } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
-import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { useOptionalSession, useProjection, useSession, useSessionScope, useTab } from '../../app/session.tsx'
+import { useDraft } from '../../app/state/drafts.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
 import { formatCounted } from '../../ui/format.ts'
@@ -77,8 +79,21 @@ function ConversationRewound({ event }: { event: SessionEvent<'rewind/conversati
   )
 }
 
+/** The time that a person takes to write a message hides the first scan of a large project. */
+function ScanWhileTyping(): ReactNode {
+  const tab = useTab()
+  const folder = useOptionalSession()?.worktree?.cwd ?? tab.cwd
+  const isTyping = useDraft(tab).text !== ''
+  useEffect(() => {
+    // Whatever is wrong with the folder is reported when the message is sent.
+    if (isTyping) call('checkpoints.prepare', { folder }).catch(() => {})
+  }, [isTyping, folder])
+  return null
+}
+
 export default {
   order: 60,
+  aboveComposer: [ScanWhileTyping],
   messageActions: [RewindButton],
   eventViews: [{ 'files/changed': FilesRestored, 'rewind/conversation': ConversationRewound }],
   settingsPages: [

@@ -31,6 +31,11 @@ export class Project {
     return this.#scanner.scan(hidden)
   }
 
+  /** Tells other processes whether this one has commands running. */
+  setRunning(isRunning: boolean, time: number): void {
+    this.store.setRunning(isRunning, time)
+  }
+
   /** Keeps the state of the last scan for these sessions. */
   checkpoint(sessions: string[]): string {
     const tree = this.#scanner.tree()
@@ -43,8 +48,9 @@ export class Project {
   }
 
   /** What a file tool found or wrote. Returns the change to it, if that is not what the last scan saw. */
-  save(sessions: string[], relative: string, version: Version, bytes: Uint8Array): Found[] {
+  save(sessions: string[], relative: string, version: Version, bytes: Uint8Array, isWritten: boolean): Found[] {
     if (bytes.length <= this.#limits.maxFileMb * MB) this.store.keep(sessions, [this.store.put(bytes)])
+    if (isWritten) this.store.addWrite(relative, version)
     const before = this.#scanner.note(relative, version)
     return before && before !== version ? [{ path: relative, before, after: version }] : []
   }
@@ -102,6 +108,7 @@ export class Project {
         if (after) writeEntry(this.#root, relative, after, this.#bytesOf(after))
         else removeEntry(this.#root, relative)
         this.#scanner.note(relative, after)
+        this.store.addWrite(relative, after)
         return []
       } catch (error) {
         return { path: relative, reason: describeError(error).message }

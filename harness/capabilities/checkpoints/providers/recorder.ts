@@ -33,6 +33,7 @@ export class Recorder {
   #queue: Promise<unknown> = Promise.resolve()
   #nextScan?: Promise<void>
   #lastScan?: Promise<void>
+  #hasFailed = false
   #scanMs = 0
   #knownAt = 0
 
@@ -63,16 +64,19 @@ export class Recorder {
         // The first scan also reads every file, and says nothing of the next.
         this.#scanMs = this.#knownAt && Math.min(Date.now() - start, 2 * this.#scanMs || FRESH_MS)
         this.#knownAt = Date.now()
+        this.#hasFailed = false
         await this.#attribute(found, [...new Set([...activities, ...this.#activities])])
       } catch (error) {
+        this.#hasFailed = true
         for (const { owners } of activities) this.report(owners, error)
         throw error
       }
     }))
   }
 
-  /** Starts a scan that no one waits for, unless one is under way. */
+  /** Starts a scan that no one waits for, unless one is under way or the last one failed. */
   scanAhead(): void {
+    if (this.#hasFailed) return
     this.#lastScan ??= this.scan()
       .catch(() => {})
       .finally(() => (this.#lastScan = undefined))
@@ -94,9 +98,15 @@ export class Recorder {
   /** Returns the function that ends it. What it changed is found afterwards, while the model answers. */
   begin(owners: Agent[], callId: string | undefined, background: boolean, start = Date.now()): () => void {
     const activity: Activity = { owners, callId, background, start }
+    const tellOthers = (time: number): void => {
+      const running = this.#activities.values().filter((each) => !each.background && !each.end && each !== activity)
+      if (!background && running.next().done)
+        this.#vault.run(this.#folder, 'setRunning', !activity.end, time).catch(() => {})
+    }
     this.#activities.add(activity)
+    tellOthers(start)
     return () => {
-      activity.end = Date.now()
+      tellOthers((activity.end = Date.now()))
       if (!background) this.#knownAt = activity.end
       this.scan().catch(() => {})
     }
@@ -124,7 +134,7 @@ export class Recorder {
     const relative = path.relative(this.#folder, file).replaceAll(path.sep, '/')
     const report = (error: unknown): void => this.report(owners, error)
     const save = (as: Version, bytes: Buffer): Promise<Found[]> =>
-      this.#vault.run(this.#folder, 'save', idsOf(owners), relative, as, bytes)
+      this.#vault.run(this.#folder, 'save', idsOf(owners), relative, as, bytes, bytes === after)
     function version(bytes: Buffer): Version {
       const stats = entryAt(file)
       return `${stats?.isFile() ? modeBits(stats) : 644}:${hashBytes(bytes)}`

@@ -7,6 +7,7 @@ import type { Change, Version } from '../events.ts'
 import type { Limits } from '../results.ts'
 import { capture, isKept, locate } from './disk.ts'
 import { Ignores, isIgnored, type Rules } from './ignores.ts'
+import { allowForOthers } from './neighbours.ts'
 import type { Store } from './store.ts'
 import { hashOf, MB, TICK_MS } from './versions.ts'
 
@@ -31,9 +32,11 @@ interface Listing {
   ignored: Set<string>
 }
 
+type Times = Pick<fs.Stats, 'ino' | 'size' | 'ctimeMs' | 'birthtimeMs'>
+
 interface Suspect {
   relative: string
-  stats: fs.Stats
+  stats: Times
   /** It was there before, but ignored, so it is not new. */
   revealed: boolean
 }
@@ -44,7 +47,24 @@ const SETTLING_MS = 2000
 const BATCH_FILES = 2000
 const BATCH_BYTES = 32 * MB
 
-const stampOf = ({ ino, size, ctimeMs }: fs.Stats): string => `${ino % 1e9} ${size} ${Math.floor(ctimeMs)}`
+const stampOf = ({ ino, size, ctimeMs }: Times): string => `${ino % 1e9} ${size} ${Math.floor(ctimeMs)}`
+
+/** Each is one transaction, which other processes have to wait for. */
+function* batchesOf(suspects: Suspect[]): Generator<Suspect[]> {
+  for (let [from, to] = [0, 0]; from < suspects.length; from = to) {
+    const end = Math.min(suspects.length, from + BATCH_FILES)
+    for (let bytes = 0; to < end && bytes < BATCH_BYTES;) bytes += suspects[to++]!.stats.size
+    yield suspects.slice(from, to)
+  }
+}
+
+function hold(folder: string): Folder | undefined {
+  try {
+    return new Folder(folder)
+  } catch {
+    return undefined // It went during the scan, and the next one will say so.
+  }
+}
 
 /** Finds what changed in a project by file times, and stores it. It runs no program and follows no link. */
 export class Scanner {
@@ -83,6 +103,17 @@ export class Scanner {
   }
 
   scan(hidden: string[]): Found[] {
+    const since = this.#lastStart
+    try {
+      return allowForOthers(this.#compare(hidden), this.#store.othersSince(since))
+    } catch (error) {
+      // Its last writes were rolled back, so what it remembers is no longer all in the store.
+      this.#files = this.#tree = undefined
+      throw error
+    }
+  }
+
+  #compare(hidden: string[]): Found[] {
     const start = Date.now()
     const files = (this.#files ??= new Map<string, Known>(
       this.#store.files().map(([at, stamp, version]) => [at, { stamp, version }]),
@@ -106,12 +137,11 @@ export class Scanner {
       })
     }
     const moved = new Set(found.map(({ before }) => hashOf(before!)))
-    for (let next = 0; next < suspects.length;) {
+    for (const batch of batchesOf(suspects)) {
       this.#store.together(() => {
-        const end = Math.min(suspects.length, next + BATCH_FILES)
-        for (let bytes = 0; next < end && bytes < BATCH_BYTES; bytes += suspects[next++]!.stats.size) {
-          const change = this.#read(suspects[next]!, start, moved)
-          if (change) found.push(change)
+        for (const [parent, inside] of Map.groupBy(batch, ({ relative }) => path.posix.dirname(relative))) {
+          using folder = hold(path.join(this.#root, parent))
+          if (folder) found.push(...inside.flatMap((suspect) => this.#read(folder, suspect, start, moved) ?? []))
         }
       })
     }
@@ -119,17 +149,9 @@ export class Scanner {
     return found
   }
 
-  #read({ relative, stats, revealed }: Suspect, start: number, moved: Set<string>): Found | undefined {
+  #read(folder: Folder, { relative, stats, revealed }: Suspect, start: number, moved: Set<string>): Found | undefined {
     this.#checkStop()
-    const file = path.join(this.#root, relative)
-    let folder: Folder
-    try {
-      folder = new Folder(path.dirname(file))
-    } catch {
-      return undefined // It went during the scan, and the next one will say so.
-    }
-    using held = folder
-    const after = capture(this.#store, held, path.basename(file), this.#limits.maxFileMb * MB)
+    const after = capture(this.#store, folder, path.posix.basename(relative), this.#limits.maxFileMb * MB)
     const before = this.note(relative, after, stats.ctimeMs < start - SETTLING_MS ? stampOf(stats) : '')
     if (before === after || (revealed && !before)) return undefined
     const since = this.#lastStart - TICK_MS

@@ -9,6 +9,8 @@ const MIGRATIONS = [
   `CREATE TABLE meta (key TEXT PRIMARY KEY, value);
    CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, packed INTEGER NOT NULL, data BLOB NOT NULL);
    CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
+   CREATE TABLE activity (pid INTEGER, start INTEGER, end INTEGER, path TEXT, version TEXT);
+   CREATE INDEX activity_end ON activity (end);
    CREATE TABLE refs (session TEXT, hash TEXT, tree INTEGER, time INTEGER, PRIMARY KEY (session, hash)) WITHOUT ROWID`,
 ]
 /** Below this, setting up the compressor costs more time than the space is worth. */
@@ -16,6 +18,15 @@ const PACK_FROM = 4096
 export const DAY_MS = 86_400_000
 
 type Listed = [path: string, version: Version]
+
+/** A time in which a process ran commands or, with `path`, a version that it wrote itself. */
+export interface Activity {
+  pid: number
+  start: number
+  end: number | null
+  path: string | null
+  version: Version | null
+}
 
 /** One project's contents by hash, the last state of its files, and which sessions need what. Processes share it. */
 export class Store {
@@ -90,6 +101,20 @@ export class Store {
     else this.#sql('DELETE FROM files WHERE path = ?').run(path)
   }
 
+  setRunning(isRunning: boolean, time: number): void {
+    this.#sql('UPDATE activity SET end = ? WHERE end IS NULL AND pid = ?').run(time, process.pid)
+    if (isRunning) this.#sql('INSERT INTO activity (pid, start) VALUES (?, ?)').run(process.pid, time)
+  }
+
+  addWrite(path: string, version: Version | undefined): void {
+    this.#sql('INSERT INTO activity VALUES (?, 0, ?, ?, ?)').run(process.pid, Date.now(), path, version)
+  }
+
+  othersSince(time: number): Activity[] {
+    const query = this.#sql('SELECT * FROM activity WHERE (end IS NULL OR end >= ?) AND pid != ?')
+    return query.all(time, process.pid) as Activity[]
+  }
+
   keep(sessions: string[], hashes: string[], areTrees = false): void {
     const insert = this.#sql('REPLACE INTO refs VALUES (?, ?, ?, ?)')
     this.together(() => {
@@ -117,6 +142,7 @@ export class Store {
     const erased = this.together(() => {
       for (const session of sessions) this.#sql('DELETE FROM refs WHERE session = ?').run(session)
       const refs = this.#sql('SELECT DISTINCT hash, tree FROM refs').all() as { hash: string; tree: number }[]
+      this.#sql('DELETE FROM activity WHERE coalesce(end, start) < ?').run(Date.now() - (refs.length > 0 ? DAY_MS : -1))
       if (refs.length === 0) this.#sql('DELETE FROM files').run()
       const chunks = new Set(refs.flatMap(({ hash, tree }) => (tree ? this.#list<string>(hash) : [])))
       const needed = new Set([...refs.map(({ hash }) => hash), ...chunks, ...this.files().map((row) => hashOf(row[2]))])

@@ -110,7 +110,8 @@ export function watchAgents(
 
   ctx.on('session/live', ({ id }, { kind, name }) => {
     const agent = kind === 'tool-call' && agents.get(id)
-    if (agent && tools.list(agent).some((tool) => tool.name === name && writesFiles(tool))) scanAhead(agent)
+    const tool = agent && tools.get(agent, name ?? '')
+    if (tool && writesFiles(tool)) scanAhead(agent)
   })
 
   const approved = new WeakSet<ToolCall>()
