@@ -5,6 +5,8 @@ export default defineConfig(({ mode }) => ({
     globalSetup: 'scripts/build-launcher.ts',
     // The opt-in tests need large outside programs: see docs/development.md.
     include: [mode === 'optin' ? '**/*.optin.ts' : '**/*.test.{ts,tsx}'],
+    // Much of a test's time is spent waiting for a process or a socket.
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

@@ -62,7 +62,9 @@ async function smallModel({ reply, window = 32_000, aside = () => ({ text: 'NOTE
   })
   const { ctx } = harness
   ctx.tools.register(ctx, dump)
-  ctx.prompt.context(ctx, 'plan', () => [{ key: 'plan', label: 'Plan', text: '[ ] backfill the totals' }])
+  ctx.prompt.context(ctx, 'checklist', () => [
+    { key: 'checklist', label: 'Checklist', text: '[ ] backfill the totals' },
+  ])
   return { ...harness, seen, start: harness.newAgent }
 }
 
