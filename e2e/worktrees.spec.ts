@@ -40,6 +40,7 @@ test('two agents change one file in separate worktrees, and the second comes bac
   await button(page, 'Bring back 1 file').click()
   await expect.poll(read).toBe(source('0.1'))
 
+  await button(page, 'Dismiss').click()
   await page.getByRole('tab', { name: /Raise the rate/ }).click()
   await button(page, 'Bring back…').click()
   await expect(dialog.getByRole('group', { name: '1 file in conflict' })).toBeVisible()
@@ -95,6 +96,7 @@ test('one prompt goes to two models, after the set-up command, and their results
   const [flash, pro] = ['DeepSeek Flash', 'DeepSeek V4 Pro'].map((name) => page.getByRole('article', { name }))
   await expect(flash!).toContainText(/The answer of deepseek-flash.*RATE = 0.14/)
   await expect(pro!).toContainText(/The answer of deepseek-v4-pro.*RATE = 0.15/)
+  await expect(pro!.getByRole('group', { name: 'Changes to vat.js' })).toBeInViewport()
   expect(model.requests).toHaveLength(4)
   await pro!.getByRole('button', { name: 'Bring back…' }).click()
   await button(page, 'Bring back 1 file').click()

@@ -19,11 +19,11 @@ test('committed and loose work merges around the person’s, moves nothing of gi
   const gitState = () => [git('for-each-ref', 'refs/heads', 'refs/stash'), read('.git/HEAD'), read('.git/index')]
   const before = gitState()
 
-  expect((await preview()).files.map((file) => `${file.kind} ${file.path}`)).toEqual([
+  expect((await preview()).files.map((file) => `${file.status} ${file.path}`)).toEqual([
     'changed a.txt',
     'added link',
     'added né w.bin',
-    'deleted old.txt',
+    'removed old.txt',
     'added run.sh',
   ])
   expect(read('old.txt')).toBe('old\n')

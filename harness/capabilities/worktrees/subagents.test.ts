@@ -52,3 +52,11 @@ test('children share their parent’s worktree, and the work of one with its own
     false,
   ])
 })
+
+test('the command in a report works in a project that is part of a repository', async () => {
+  const { ctx, cwd, read } = await worktreeRig({ 'shop/a.txt': 'a\n', 'shop/draft': 'b\n' }, script)
+  const parent = await ctx.agents.create({ cwd: `${cwd}/shop` })
+  const { text } = await callTool(ctx, parent, 'subagent', { prompt: 'Edit', worktree: true })
+  await callTool(ctx, parent, 'bash', { command: /`([^`]+git apply)`/.exec(text)![1] })
+  expect(read('shop/a.txt')).toBe('a\nb\n')
+})

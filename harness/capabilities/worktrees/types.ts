@@ -12,7 +12,7 @@ export interface Worktree extends WorktreeRef {
 export interface ChangedFile {
   /** From the top of the repository. */
   path: string
-  kind: 'added' | 'changed' | 'deleted'
+  status: 'added' | 'changed' | 'removed'
   /** Lines. Absent for a binary file. */
   count?: { added: number; removed: number }
   /** Why git could not merge the two versions. */

@@ -1,9 +1,10 @@
-import { lazy, createElement } from 'react'
+import { createElement, lazy } from 'react'
 import { create } from 'zustand'
 import { call } from '../../app/connection.ts'
 import { openPage } from '../../app/state/layout.ts'
 import { persisted } from '../../app/state/persisted.ts'
 import { confirm, showDialog } from '../../ui/dialog.tsx'
+import { formatCounted } from '../../ui/format.ts'
 import { toast } from '../../ui/toast.tsx'
 
 const BringBackDialog = lazy(() => import('./bring-back-dialog.tsx'))
@@ -15,8 +16,6 @@ export const useShown = persisted<{ project?: string; group?: string }>('worktre
 export const useChanges = create(() => 0)
 
 export const changed = (): void => useChanges.setState((count) => count + 1)
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`
 
 export const shortName = (branch: string): string => branch.split('/')[1] ?? branch
 
@@ -37,8 +36,8 @@ export async function undo(branch: string): Promise<void> {
 export async function remove(branch: string): Promise<void> {
   const { files, commits, nested, version } = await call('worktrees.preview', { branch })
   const lost = [
-    files.length > 0 && `changes to ${plural(files.length, 'file')} that you have not brought back`,
-    commits > 0 && `${plural(commits, 'commit')} on no other branch`,
+    files.length > 0 && `changes to ${formatCounted(files.length, 'file')} that you have not brought back`,
+    commits > 0 && `${formatCounted(commits, 'commit')} on no other branch`,
     nested.length > 0 && `all that is in ${nested.join(', ')}`,
   ].filter((loss) => loss !== false)
   const loss =

@@ -7,11 +7,11 @@ import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { baseName } from '../../ui/format.ts'
+import { baseName, formatCounted } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
 import { useAction } from '../models/state.ts'
-import { changed, plural, shortName, undo } from './actions.ts'
+import { changed, shortName, undo } from './actions.ts'
 import { Files } from './files.tsx'
 
 const CHOICES: { value: Resolution; label: string; description: string }[] = [
@@ -59,7 +59,7 @@ export default function BringBackDialog({ branch, close }: { branch: string; clo
         disabled={!isReady || action.busy}
         onClick={() => action.run(bringBack)}
       >
-        Bring back {files.length > 0 && plural(files.length, 'file')}
+        Bring back {files.length > 0 && formatCounted(files.length, 'file')}
       </Button>
     </>
   )
@@ -86,7 +86,7 @@ export default function BringBackDialog({ branch, close }: { branch: string; clo
         </Callout>
       )}
       {conflicts.length > 0 && (
-        <Callout icon={TriangleAlert} tone="warn" title={`${plural(conflicts.length, 'file')} in conflict`}>
+        <Callout icon={TriangleAlert} tone="warn" title={`${formatCounted(conflicts.length, 'file')} in conflict`}>
           {conflicts.map(({ path, conflict }) => (
             <div key={path} className="row worktree-conflict">
               <span className="truncate mono">{path}</span>

@@ -1,47 +1,35 @@
-import { ChevronRight } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
-import type { ChangedFile, Preview } from '#api/endpoints/worktrees'
+import { useMemo, useState, type ReactNode } from 'react'
+import type { Preview } from '#api/endpoints/worktrees'
 import { useQuery } from '../../app/queries.ts'
-import { Button, ListButton } from '../../ui/button.tsx'
-import { DiffStat, DiffView } from '../../ui/diff-view.tsx'
-import { Badge } from '../../ui/status.tsx'
-
-const PAGE = 100
-const OPEN_AT_FIRST = 3
-
-interface FileProps {
-  branch: string
-  version: string
-  file: ChangedFile
-  startsOpen: boolean
-}
-
-function File({ branch, version, file: { path, kind, count, conflict }, startsOpen }: FileProps): ReactNode {
-  const [open, setOpen] = useState(startsOpen)
-  const { data: hunks, error } = useQuery('worktrees.diff', open ? { branch, version, path } : undefined)
-  return (
-    <div className="worktree-file">
-      <ListButton aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight className="chevron" />
-        <span className="truncate grow mono">{path}</span>
-        {conflict ? <Badge tone="warn">conflict</Badge> : kind !== 'changed' && <Badge>{kind}</Badge>}
-        {count && <DiffStat {...count} />}
-      </ListButton>
-      {error && <p role="alert">{error.message}</p>}
-      {hunks?.length === 0 && <p className="faint">{count ? 'No line differs.' : 'A binary file.'}</p>}
-      {!!hunks?.length && <DiffView path={path} hunks={hunks} />}
-    </div>
-  )
-}
+import { DiffBrowser } from '../changes/diff-browser.tsx'
+import { firstInTree } from '../changes/file-tree.tsx'
 
 export function Files({ branch, preview: { files, version } }: { branch: string; preview: Preview }): ReactNode {
-  const [shown, setShown] = useState(PAGE)
+  const [chosen, setChosen] = useState<string>()
+  const listed = useMemo(
+    () =>
+      files.map(({ path, status, count, conflict }) => ({
+        path,
+        status,
+        ...count,
+        warning: conflict && `In conflict: ${conflict}.`,
+      })),
+    [files],
+  )
+  const path =
+    files.find((each) => each.path === chosen)?.path ?? files.find((each) => each.conflict)?.path ?? firstInTree(listed)
+  const { data: hunks, error } = useQuery('worktrees.diff', path ? { branch, version, path } : undefined)
+  if (!path) return null
+  const { count = { added: 0, removed: 0, note: 'A binary file' } } = files.find((each) => each.path === path)!
   return (
-    <div className="stack worktree-files">
-      {files.slice(0, shown).map((file, index) => (
-        <File key={file.path} branch={branch} version={version} file={file} startsOpen={index < OPEN_AT_FIRST} />
-      ))}
-      {files.length > shown && <Button onClick={() => setShown(shown + PAGE)}>Show more</Button>}
+    <div className="worktree-files">
+      <DiffBrowser
+        files={listed}
+        selected={path}
+        onSelect={setChosen}
+        diff={hunks && { hunks, ...count }}
+        error={error}
+      />
     </div>
   )
 }

@@ -11,12 +11,12 @@ import { Button, IconButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { Field } from '../../ui/field.tsx'
-import { baseName, formatCost, formatCount, formatDuration } from '../../ui/format.ts'
+import { baseName, formatCost, formatCount, formatCounted, formatDuration } from '../../ui/format.ts'
 import { Prose } from '../../ui/prose.tsx'
 import { StatusDot } from '../../ui/status.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
 import { useModelName } from '../models/picker.tsx'
-import { plural, remove, review, shortName, showWorktrees, useChanges, useShown } from './actions.ts'
+import { remove, review, shortName, showWorktrees, useChanges, useShown } from './actions.ts'
 import { Files } from './files.tsx'
 
 /** An agent's last words, and the time that its turns have taken. */
@@ -91,7 +91,7 @@ function Card({
       <div className="row faint" title={root}>
         <GitBranch />
         <span className="truncate grow">{shortName(branch)}</span>
-        {preview && (preview.files.length > 0 ? plural(preview.files.length, 'file') : 'Nothing to bring back')}
+        {preview && (preview.files.length > 0 ? formatCounted(preview.files.length, 'file') : 'Nothing to bring back')}
         {!!preview?.files.length && <DiffStat added={total('added')} removed={total('removed')} />}
       </div>
       {session && (

@@ -168,7 +168,7 @@ export class GitWorktrees {
     const files = await changedFiles(git, { mine: record.base, tree: work.tree, conflicts: new Map() })
     const names = files.slice(0, LISTED_FILES).map((file) => file.path)
     const more = files.length > names.length ? ` and ${files.length - names.length} more` : ''
-    const diff = `git diff --binary ${record.base.slice(0, 12)} ${work.tree.slice(0, 12)}`
+    const diff = `git diff-tree -p --binary ${record.base.slice(0, 12)} ${work.tree.slice(0, 12)}`
     return (
       `Its changes (${names.join(', ') || 'none'}${more}) are in the worktree of branch ${branch}, not in your folder. ` +
       `\`${diff}\` shows them, and \`${diff} | git apply\` takes them, all or nothing. The person can also bring them back from the window.`

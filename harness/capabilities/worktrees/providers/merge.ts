@@ -48,14 +48,14 @@ export async function changedFiles(git: Git, { mine, tree, conflicts }: Omit<Mer
   // First two fields for each file, and then a field of counts for each.
   const total = parts.length / 3
   const files = parts.slice(total * 2).map((counts, index): ChangedFile => {
-    const [status, file] = [parts[index * 2]!.at(-1), parts[index * 2 + 1]!]
+    const [letter, file] = [parts[index * 2]!.at(-1), parts[index * 2 + 1]!]
     const [added, removed] = counts.split('\t').map(Number) as [number, number]
-    const kind = status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'changed'
-    return { path: file, kind, count: Number.isNaN(added) ? undefined : { added, removed } }
+    const status = letter === 'A' ? 'added' : letter === 'D' ? 'removed' : 'changed'
+    return { path: file, status, count: Number.isNaN(added) ? undefined : { added, removed } }
   })
   const byPath = new Map(files.map((file) => [file.path, file]))
   const inConflict = Array.from(conflicts, ([file, conflict]): ChangedFile => {
-    return { path: file, kind: 'changed', count: { added: 0, removed: 0 }, ...byPath.get(file), conflict }
+    return { path: file, status: 'changed', count: { added: 0, removed: 0 }, ...byPath.get(file), conflict }
   })
   return [...inConflict, ...files.filter((file) => !conflicts.has(file.path))]
 }
@@ -90,8 +90,8 @@ export async function resolve(git: Git, merged: Merge, resolutions: Record<strin
 
 /** Git would replace an ignored file or folder without a word. `git` has the index of a fresh snapshot of `top`. */
 export async function inTheWay(git: Git, top: string, files: ChangedFile[]): Promise<string[]> {
-  const obstacles = files.flatMap(({ path: file, kind }) => {
-    if (kind !== 'added') return []
+  const obstacles = files.flatMap(({ path: file, status }) => {
+    if (status !== 'added') return []
     const names = file.split('/')
     for (let depth = 1; depth <= names.length; depth++) {
       const entry = lstatSync(path.join(top, ...names.slice(0, depth)), { throwIfNoEntry: false })
