@@ -22,6 +22,8 @@ test.each(['fresh', 'fork'])(
     expect(text).toMatch(/Edited\.\n\n.*\(a\.txt, listing\)/)
     expect(git('status', '--short')).toBe(status)
     expect(git('ls-tree', '--name-only', ctx.worktrees.list(cwd)[0]!.branch)).not.toContain('key')
+    // Under Landlock alone, a hidden file in the project makes each command ask.
+    fs.rmSync(`${cwd}/key`)
 
     await callTool(ctx, parent, 'bash', { command: /`([^`]+git apply)`/.exec(text)![1] })
     expect([read('a.txt'), read('listing')]).toEqual([`${LINES}eight\n`, 'a.txt\ndraft\nlisting\n'])
