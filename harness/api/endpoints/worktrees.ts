@@ -3,7 +3,7 @@ import { RESOLUTIONS, type Preview, type Setup, type Worktree } from '#capabilit
 import type { DiffHunk } from '#core/tools/cards'
 import { method } from '../define.ts'
 
-export type { ChangedFile, Preview, Resolution, Setup, Worktree } from '#capabilities/worktrees/types'
+export type { Preview, Resolution, Setup, Worktree } from '#capabilities/worktrees/types'
 
 const project = z.object({ project: z.string() })
 const worktree = z.object({ branch: z.string() })
