@@ -2,7 +2,7 @@
 
 const ALLOWED: Record<string, RegExp> = {
   'harness/core/': /^harness\/core\//,
-  'harness/capabilities/': /^(harness\/(core|capabilities)|native-sandbox)\//,
+  'harness/capabilities/': /^((harness\/(core|capabilities)|native-sandbox)\/|package\.json$)/,
   'harness/api/': /^(harness\/(core|capabilities|api)|native-sandbox)\//,
   'harness/hosts/': /^(harness\/|native-sandbox\/|package\.json$)/,
   'native-sandbox/': /^native-sandbox\//,

@@ -5,6 +5,7 @@ import { approvalEndpoints } from './endpoints/approvals.ts'
 import { changeEndpoints } from './endpoints/changes.ts'
 import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
+import { mcpEndpoints } from './endpoints/mcp.ts'
 import { modelEndpoints } from './endpoints/models.ts'
 import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
@@ -16,6 +17,7 @@ import { worktreeEndpoints } from './endpoints/worktrees.ts'
 /** Everything that a client can ask of a harness, over any transport. */
 export const contract = {
   ...modelEndpoints,
+  ...mcpEndpoints,
   ...sandboxEndpoints,
   ...approvalEndpoints,
   ...sessionEndpoints,

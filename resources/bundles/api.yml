@@ -9,6 +9,7 @@
 - { id: team-api, plugin: team-api }
 - { id: schedule-waker, plugin: schedule-waker }
 - { id: models-api, plugin: models-api }
+- { id: mcp-api, plugin: mcp-api }
 - { id: sandbox-api, plugin: sandbox-api }
 - { id: transfer-api, plugin: transfer-api }
 - { id: worktrees-api, plugin: worktrees-api }

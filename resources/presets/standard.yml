@@ -8,3 +8,4 @@ bundles:
   - file-tools
   - skills
   - late-tools
+  - mcp-tools

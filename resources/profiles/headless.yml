@@ -11,3 +11,5 @@ bundles:
   - transfer
   - worktrees
   - approvals
+  - mcp
+  - hooks

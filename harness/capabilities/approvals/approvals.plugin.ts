@@ -90,7 +90,11 @@ export default definePlugin({
       if (policy(agent) !== 'always') return next()
       const { id, input: typed } = input as Record<string, unknown>
       const onlyLooks = tool.card === 'terminal' ? id && !typed : tool.parallel?.(input)
-      const acts = tool.card === 'terminal' || tool.card === 'diff' || config.alwaysAsk.includes(tool.name)
+      const acts =
+        tool.card === 'terminal' ||
+        tool.card === 'diff' ||
+        tool.readOnly === false ||
+        config.alwaysAsk.includes(tool.name)
       const reason = 'This session asks before every command and change.'
       return alsoAsking(await next(), acts && !onlyLooks ? [{ kind: 'call', reason }] : [])
     })

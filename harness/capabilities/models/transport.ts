@@ -37,6 +37,16 @@ export function trustSystemCertificates(): void {
   tls.setDefaultCACertificates([...tls.getCACertificates('default'), ...tls.getCACertificates('system')])
 }
 
+let usesProxy = false
+
+/** Sign-ins, token refreshes and MCP use the global `fetch`, and not our transport. */
+export function prepareGlobalFetch(env: Environment): void {
+  trustSystemCertificates()
+  const proxies = proxyEnvironment(env)
+  if (proxies && !usesProxy) process.getBuiltinModule('http').setGlobalProxyFromEnv(proxies)
+  usesProxy ||= proxies !== undefined
+}
+
 export function networkError(error: unknown, host: string): LlmError {
   if (error instanceof LlmError) return error
   const { code, message } = describeError(error)

@@ -29,7 +29,7 @@ export default definePlugin({
     const isPlanning = (agent: Agent): boolean =>
       subagents.lineage(agent).some(({ session }) => session.project(planMode))
     const refusal = ({ agent, tool }: ToolCall): string | undefined =>
-      isPlanning(agent) && !LOOKING_CARDS.has(tool.card) && !allow.includes(tool.name)
+      isPlanning(agent) && !tool.readOnly && !LOOKING_CARDS.has(tool.card) && !allow.includes(tool.name)
         ? `Plan mode is on, so ${tool.name} cannot be used until the person accepts a plan.`
         : undefined
 

@@ -104,12 +104,13 @@ export async function skillsIn(root: string): Promise<Skill[]> {
   return skills
 }
 
+/** The arguments of a command. Quotes group words. */
+export const wordsOf = (input: string): string[] =>
+  Array.from(input.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, double, single]) => double ?? single ?? word)
+
 /** The body with its placeholders filled. One pass, so that an argument is never taken for a placeholder. */
 export function fillIn({ body, parameters }: Skill, input: string, variables: Record<string, string>): string {
-  const words = Array.from(
-    input.matchAll(/"([^"]*)"|'([^']*)'|\S+/g),
-    ([word, double, single]) => double ?? single ?? word,
-  )
+  const words = wordsOf(input)
   return body.replaceAll(/\$(?:\{(\w+)\}|ARGUMENTS\[(\d+)\]|(\w+))/g, (placeholder, ...groups: string[]) => {
     const [variable, index, name = ''] = groups
     if (variable) return Object.hasOwn(variables, variable) ? variables[variable]! : placeholder

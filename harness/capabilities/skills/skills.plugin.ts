@@ -41,8 +41,9 @@ export default definePlugin({
     ]
 
     /** The nearest of each name. */
-    async function find(cwd: string): Promise<Skill[]> {
-      const inProject = foldersDownTo(cwd)
+    async function find({ cwd, project = cwd }: { cwd: string; project?: string }): Promise<Skill[]> {
+      // A worktree lacks the project's skills that are not committed.
+      const inProject = [...(project === cwd ? [] : [project]), ...foldersDownTo(cwd)]
         .reverse()
         .flatMap((folder) => IN_PROJECT.map((name) => path.join(folder, name)))
       const byName = new Map<string, Skill>()
@@ -65,12 +66,12 @@ export default definePlugin({
     }
 
     prompt.context(ctx, 'skills', async (agent, rescan) => {
-      const skills = rescan ? (await find(agent.cwd)).filter((skill) => skill.forModel && !problemOf(agent, skill)) : []
+      const skills = rescan ? (await find(agent)).filter((skill) => skill.forModel && !problemOf(agent, skill)) : []
       return skills.length > 0 ? [{ key: 'skills', label: 'Skills', text: listing(skills, agent.cwd) }] : []
     })
 
-    commands.source(ctx, 'skills', async ({ cwd }) =>
-      (await find(cwd))
+    commands.source(ctx, 'skills', async (place) =>
+      (await find(place))
         .filter(({ forPerson }) => forPerson)
         .map((skill) => ({
           ...skill,
@@ -87,7 +88,7 @@ export default definePlugin({
       for (const { content } of messages.filter(({ source }) => source === 'person')) {
         const typed = textOf(content.filter((block) => !block.attachment))
         const [, name, input = ''] = /^\/(\S+)\s*(.*)$/s.exec(typed.trim()) ?? []
-        const skill = name && (await find(agent.cwd)).find((each) => each.name.toLowerCase() === name.toLowerCase())
+        const skill = name && (await find(agent)).find((each) => each.name.toLowerCase() === name.toLowerCase())
         if (!skill || !skill.forPerson || problemOf(agent, skill)) continue
         const folder = path.dirname(skill.file)
         const variables = { CLAUDE_SKILL_DIR: folder, CLAUDE_PROJECT_DIR: agent.cwd, CLAUDE_SESSION_ID: agent.id }
@@ -102,7 +103,7 @@ export default definePlugin({
       name: 'skills',
       description: 'List the skills, and where each comes from',
       async run(agent) {
-        const lines = (await find(agent.cwd)).map((skill) => {
+        const lines = (await find(agent)).map((skill) => {
           const problem = problemOf(agent, skill)
           return `${skill.name}: ${problem ? `cannot be used: ${problem}` : skill.description}\n  ${skill.file}`
         })

@@ -16,6 +16,8 @@ export interface Tool<Input = unknown, Output = unknown> {
   card: CardKind
   /** The card's one line: the command, the path, the pattern. */
   title(input: Input): string
+  /** True if it changes nothing anywhere, false if it may change things beyond the sandbox's reach. */
+  readOnly?: boolean
   /** Whether this call may overlap its neighbours. By default it runs alone. */
   parallel?(input: Input): boolean
   /** Whether it may change the project other than through `ctx.fs`. By default, only a `terminal` card does. */
@@ -39,8 +41,8 @@ export interface ToolCall {
   readonly id: string
   readonly agent: Agent
   readonly tool: Tool
-  /** Already checked against `tool.input`. */
-  readonly input: unknown
+  /** Already checked against `tool.input`. Only the outermost `tools/pre-execute` listener may put another here. */
+  input: unknown
   /** The call that made this one, if the model did not. */
   readonly parentId?: string
   /** A `tools/execute` listener may put a stricter one here. */

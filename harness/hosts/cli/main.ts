@@ -7,6 +7,7 @@ import { webCommand } from '../web/command.ts'
 import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
 import { doctorCommand } from './doctor.ts'
+import { mcpCommand } from './mcp.ts'
 import { loginCommand, modelsCommand } from './models.ts'
 import { rulesCommand, trustCommand } from './permissions.ts'
 import { runCommand } from './run.ts'
@@ -18,6 +19,7 @@ const COMMANDS = new Map<string, Command>([
   ['doctor', doctorCommand],
   ['models', modelsCommand],
   ['login', loginCommand],
+  ['mcp', mcpCommand],
   ['sessions', sessionsCommand],
   ['rules', rulesCommand],
   ['trust', trustCommand],

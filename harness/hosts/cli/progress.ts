@@ -1,4 +1,5 @@
 import { styleText } from 'node:util'
+import { describeHook } from '#capabilities/hooks/events'
 import type { Context } from '#core/kernel/plugin'
 import { textOf } from '#core/llm/messages'
 
@@ -20,6 +21,7 @@ export function showProgress(ctx: Context, sessionId: string): void {
     else if (type === 'tool/call') print('cyan', `● ${firstLine(`${data.name} ${data.title}`)}`)
     else if (type === 'user/message' && data.message.label && !data.message.key)
       print('dim', firstLine(data.message.label))
+    else if (type === 'hook/ran') print('dim', firstLine(`${describeHook(data)}: ${data.text}`))
     else if (type === 'retry/waiting') print('dim', `Trying again in ${Math.ceil((data.until - Date.now()) / 1000)} s…`)
     else if (type === 'request/error') print('red', `! ${firstLine(data.error.message)}`)
     else if (type === 'tool/result' && data.message.errorCode)

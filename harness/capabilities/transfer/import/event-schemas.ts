@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import { HOOK_OUTCOMES, type HookRun } from '#capabilities/hooks/events'
 import type { SessionEventMap } from '#core/session/events'
 import type {} from '#capabilities/commands/events'
 import type {} from '#capabilities/compaction/events'
@@ -135,6 +136,12 @@ const EVENT_SCHEMAS = {
         message: z.discriminatedUnion('role', [userMessage, assistantMessage, toolMessage]),
       }),
     ),
+  }),
+  'hook/ran': z.object({
+    event: label,
+    command: text,
+    outcome: z.enum(Object.keys(HOOK_OUTCOMES) as HookRun['outcome'][]),
+    text,
   }),
   'command/output': z.object({ name: label, output: text }),
   'compaction/start': z.object({ reason: z.enum(['near-limit', 'overflow', 'manual']), before: amount }),

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import http from 'node:http'
 import os from 'node:os'
 import type { Api, Credential, CredentialStore, Model, Provider } from '@earendil-works/pi-ai'
 import { registerLazyBedrockProvider } from '@earendil-works/pi-ai/lazy-bedrock-provider'
@@ -14,7 +13,7 @@ import { LlmError } from '#core/llm/llm-error'
 import { IMAGE_LIMITS, type ModelInfo } from '#core/llm/model-info'
 import { noCredential } from '../../failures.ts'
 import { credentialName, SAVED_KEY, SIGNED_IN, type ModelAccess } from '../../model-access.ts'
-import { proxyEnvironment, trustSystemCertificates } from '../../transport.ts'
+import { prepareGlobalFetch, trustSystemCertificates } from '../../transport.ts'
 import { PI_PROVIDERS } from './catalog.ts'
 import { streamPi } from './stream.ts'
 
@@ -32,16 +31,6 @@ const NEEDS_QUESTIONS = /^(amazon-bedrock|azure|cloudflare-.*|google-vertex)$/
 
 registerLazyBedrockProvider()
 registerLazyOAuthFlows()
-
-let usesProxy = false
-
-/** Sign-ins and token refreshes use the global `fetch`, and not our transport. */
-function prepareGlobalFetch(env: Surroundings['env']): void {
-  trustSystemCertificates()
-  const proxies = proxyEnvironment(env)
-  if (proxies && !usesProxy) http.setGlobalProxyFromEnv(proxies)
-  usesProxy ||= proxies !== undefined
-}
 
 function credentialStore({ env, access, credentials }: Surroundings): CredentialStore {
   // One that is locked counts as absent, so that the environment gets its turn.

@@ -1,0 +1,1 @@
+export * from '#capabilities/hooks/events'

@@ -1,0 +1,1 @@
+export { STATE_LABELS, type ServerStatus } from '#capabilities/mcp/status'

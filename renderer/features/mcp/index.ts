@@ -1,0 +1,11 @@
+import { Cable } from 'lucide-react'
+import { lazy } from 'react'
+import type { Feature } from '../../app/feature.ts'
+import { openSettings } from '../../app/state/layout.ts'
+
+export default {
+  settingsPages: [
+    { id: 'mcp', title: 'MCP servers', icon: Cable, Component: lazy(() => import('./servers-page.tsx')) },
+  ],
+  commands: [{ title: 'MCP servers', run: () => openSettings('mcp') }],
+} satisfies Feature

@@ -1,0 +1,1 @@
+- { id: hooks, plugin: hooks }

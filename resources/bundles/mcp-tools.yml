@@ -1,0 +1,1 @@
+- { id: mcp-tools, plugin: mcp-tools }

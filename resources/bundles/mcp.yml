@@ -1,0 +1,1 @@
+- { id: mcp, plugin: mcp }
