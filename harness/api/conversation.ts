@@ -203,5 +203,12 @@ export function conversation(extra: Iterable<EventType> = []): Projection<Conver
       if (shown.has(event.type)) state.items.push({ kind: 'event', key: `event:${seq}`, seq, time, event })
       return state
     },
+    copy: (state) => ({
+      ...state,
+      items: state.items.slice(),
+      openCalls: new Map(state.openCalls),
+      arguments: new Map(state.arguments),
+      turn: { ...state.turn, usage: { ...state.turn.usage } },
+    }),
   }
 }

@@ -17,6 +17,8 @@ export interface View {
   Component: ComponentType
   /** Drawn after the title: a count, say. */
   Badge?: ComponentType
+  /** A session view that can be drawn from the end of a long log, while the rest is still coming. */
+  showsTail?: boolean
 }
 
 interface Command {

@@ -1,7 +1,7 @@
 import { createContext, use, useEffect, useMemo, type ReactNode } from 'react'
-import { useStore } from 'zustand'
+import { create, useStore } from 'zustand'
 import { summary, type LiveChunk, type Projection, type SessionSummary } from '#api/log'
-import { SessionLog } from './session-log.ts'
+import { projectionsInUse, SessionLog } from './session-log.ts'
 import { logOf, watchLog } from './state/logs.ts'
 import { useSummary } from './state/sessions.ts'
 import type { Tab } from './state/tabs.ts'
@@ -14,6 +14,15 @@ interface SessionScope {
 
 export const TabContext = createContext<Tab | undefined>(undefined)
 export const SessionContext = createContext<SessionScope | undefined>(undefined)
+
+/** Gives any session's log as it was at one moment. */
+export type Past = (log: SessionLog) => SessionLog
+
+/** The moment that each tab is replaying, by the tab's id. */
+export const usePasts = create<Record<string, Past | undefined>>(() => ({}))
+const PastContext = createContext<Past | undefined>(undefined)
+
+const NO_LOG = new SessionLog({ id: '', cwd: '', preset: '', createdAt: 0 })
 
 /** The tab that a component is drawn in. */
 export function useTab(): Tab {
@@ -29,11 +38,26 @@ function useWatchedLog(sessionId: string | undefined): SessionLog | undefined {
   return header && logOf(header)
 }
 
-/** Gives its children a live session, or none while `id` is undefined or still being looked up. */
+/** Gives its children a session, live or as a replay around them has it, or none while `id` is undefined or still being looked up. */
 export function WatchedSession({ id, children }: { id: string | undefined; children: ReactNode }): ReactNode {
   const log = useWatchedLog(id)
-  const scope = useMemo(() => log && { log, readOnly: false }, [log])
+  const past = use(PastContext)
+  const { store } = log ?? NO_LOG
+  const isLoaded = useStore(store, (state) => state.loaded)
+  const tail = useStore(store, (state) => (state.error ? undefined : state.tail))
+  const shown = log && past && isLoaded ? past(log) : (tail ?? log)
+  const scope = useMemo(() => shown && { log: shown, readOnly: past !== undefined }, [shown, past])
   return <SessionContext value={scope}>{children}</SessionContext>
+}
+
+/** Gives its children the tab's session, and any other that they watch, at the moment that the tab is replaying. */
+export function AsReplayed({ children }: { children: ReactNode }): ReactNode {
+  const { id, sessionId } = useTab()
+  return (
+    <PastContext value={usePasts((pasts) => pasts[id])}>
+      <WatchedSession id={sessionId}>{children}</WatchedSession>
+    </PastContext>
+  )
 }
 
 export function useSessionScope(): SessionScope {
@@ -42,22 +66,27 @@ export function useSessionScope(): SessionScope {
   return scope
 }
 
-const NO_LOG = new SessionLog({ id: '', cwd: '', preset: '', createdAt: 0 })
-
-/** Whether there is a session around, and its events have come. */
+/** Whether there is a session around, and all its events have come. */
 export function useIsLoaded(): boolean {
-  return useStore((use(SessionContext)?.log ?? NO_LOG).store, (state) => state.loaded)
+  const log = use(SessionContext)?.log ?? NO_LOG
+  return useStore(log.store, (state) => state.loaded) && log.start === 0
+}
+
+/** Whether only the end of a long session has come so far. */
+export function useIsTail(): boolean {
+  return (use(SessionContext)?.log.start ?? 0) > 0
 }
 
 export function useLogError(): Error | undefined {
   return useStore((use(SessionContext)?.log ?? NO_LOG).store, (state) => state.error)
 }
 
-/** Like `useProjection`, for where there may be no session yet. */
+/** Like `useProjection`, for where there may be no session yet, or only its tail. */
 export function useOptionalProjection<State>(projection: Projection<State>): State | undefined {
   const log = use(SessionContext)?.log
   const length = useStore((log ?? NO_LOG).store, (state) => state.length)
-  return log?.project(projection, length)
+  projectionsInUse.add(projection)
+  return log && (log.start === 0 || projection === summary) ? log.project(projection, length) : undefined
 }
 
 /**

@@ -6,7 +6,7 @@ import { batch } from './batch.ts'
 
 /** Another process cannot notify this one, so its writes are found by looking. */
 const POLL_MS = 500
-const PAGE_EVENTS = 3000
+const PAGE_EVENTS = 2000
 
 export default definePlugin({
   inject: ['api', 'sessions', 'store'],
@@ -21,16 +21,25 @@ export default definePlugin({
     api.feed(ctx, 'sessions.watch', ({ id, from }, push) => {
       let next = from
       let live: readonly LiveChunk[] = sessions.get(id)?.live ?? []
-      const flush = (evenIfEmpty = false): void => {
+      let isOwed = true
+      let nextPage: NodeJS.Immediate | undefined
+      const flush = (): void => {
+        clearImmediate(nextPage)
         // Also ends the turn of a writer that has died.
         sessions.summary(id)
-        const events = sessions.read(id, next)
+        const events = sessions.read(id, next, next + PAGE_EVENTS)
         next += events.length
-        while (events.length > PAGE_EVENTS) push({ events: events.splice(0, PAGE_EVENTS), live: [], more: true })
-        if (evenIfEmpty || events.length > 0 || live.length > 0) push({ events, live })
+        if (events.length === PAGE_EVENTS) {
+          push({ events, live: [], more: true })
+          isOwed = true
+          nextPage = setImmediate(() => store.header(id) && flush())
+          return
+        }
+        if (isOwed || events.length > 0 || live.length > 0) push({ events, live })
+        isOwed = false
         live = []
       }
-      flush(true)
+      flush()
       const pending = batch(() => store.header(id) && flush())
       const onChange = (update: (before: typeof live) => typeof live): void => {
         live = update(live)
@@ -40,6 +49,7 @@ export default definePlugin({
         const poll = setInterval(pending.schedule, POLL_MS)
         yield () => clearInterval(poll)
         yield pending.cancel
+        yield () => clearImmediate(nextPage)
         watchers.on(id, onChange)
         yield () => void watchers.off(id, onChange)
       })

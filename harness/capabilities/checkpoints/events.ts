@@ -84,6 +84,11 @@ export const fileHistory: Projection<FileHistory> = {
     else if (type === 'session/forked' && data.child) state.batches = []
     return state
   },
+  copy: ({ turns, batches, checkpoints }) => ({
+    turns: [...turns.slice(0, -1), ...turns.slice(-1).map((turn) => ({ ...turn }))],
+    batches,
+    checkpoints: [...checkpoints],
+  }),
 }
 
 export interface ChangedFile {

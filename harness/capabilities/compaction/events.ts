@@ -24,4 +24,5 @@ declare module '#core/session/events' {
 export const compactionLock: Projection<{ before: number } | undefined> = {
   init: () => undefined,
   apply: (lock, { type, data }) => (type === 'compaction/start' ? data : type === 'compaction/end' ? undefined : lock),
+  copy: (state) => state,
 }

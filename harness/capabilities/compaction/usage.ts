@@ -39,4 +39,5 @@ export const spending: Projection<Spending> = {
     }
     return state
   },
+  copy: (state) => ({ ...state, turns: new Map(state.turns) }),
 }

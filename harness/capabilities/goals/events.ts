@@ -38,4 +38,5 @@ export const goalState: Projection<GoalState> = {
       ? { revision, goal: { ...goal, status: 'paused', note: 'The session was forked.' } }
       : state
   },
+  copy: (state) => state,
 }

@@ -71,4 +71,5 @@ export const jobList: Projection<readonly Job[]> = {
         return jobs
     }
   },
+  copy: (state) => state,
 }

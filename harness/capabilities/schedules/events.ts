@@ -27,4 +27,5 @@ export const scheduleList: Projection<readonly Schedule[]> = {
     const others = list.filter(({ id }) => id !== data.id)
     return type === 'schedule/set' ? [...others, data].sort((a, b) => a.at - b.at) : others
   },
+  copy: (state) => state,
 }

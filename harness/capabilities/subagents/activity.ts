@@ -53,4 +53,5 @@ export const activity: Projection<Activity & { lastTime?: number }> = {
         return state
     }
   },
+  copy: (state) => state,
 }

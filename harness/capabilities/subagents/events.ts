@@ -44,4 +44,5 @@ export const children: Projection<readonly Child[]> = {
       ? state
       : state.with(index, { ...state[index]!, end: { outcome: data.outcome, error: data.error } })
   },
+  copy: (state) => state,
 }

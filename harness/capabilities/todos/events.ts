@@ -17,4 +17,5 @@ export const todoList: Projection<readonly Todo[]> = {
     if (type === 'session/forked' && data.child) return []
     return type === 'todos/changed' ? data.items : items
   },
+  copy: (state) => state,
 }

@@ -34,4 +34,5 @@ export const workflowSteps: Projection<WorkflowSteps> = {
       step.status === 'running' ? { ...step, status: 'stopped' } : step
     return { ...state, [data.id]: state[data.id]!.map(cutOff) }
   },
+  copy: (state) => state,
 }

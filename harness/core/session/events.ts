@@ -100,6 +100,8 @@ export type SessionEvent<Type extends EventType = EventType> = {
 export interface Projection<State> {
   init(header: SessionHeader): State
   apply(state: State, event: SessionEvent): State
+  /** An equal state that `apply` on the original leaves alone. With it, a replay seeks from snapshots and not from 0. */
+  copy?(state: State): State
 }
 
 export const CORE_EVENT_TYPES: EventType[] = [

@@ -97,9 +97,9 @@ export class Sessions {
     }
   }
 
-  /** The events from seq `from` on, whoever writes the session. */
-  read(id: string, from = 0): SessionEvent[] {
-    return this.get(id)?.events.slice(from) ?? this.#store.read(id, from)
+  /** The events from seq `from` on, up to but not including `to`, whoever writes the session. */
+  read(id: string, from = 0, to = Infinity): SessionEvent[] {
+    return this.get(id)?.events.slice(from, to) ?? this.#store.read(id, from, to)
   }
 
   create(fields: NewSession, events: SessionEvent[] = []): Session {

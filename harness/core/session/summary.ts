@@ -8,6 +8,8 @@ export interface SessionSummary extends SessionHeader {
   status: 'new' | 'running' | TurnEnd['outcome']
   archived: boolean
   model?: ModelRef
+  /** How many events the log has. */
+  length: number
   tokens: number
   /** US dollars. */
   cost: number
@@ -53,11 +55,13 @@ export const summary: Projection<SessionSummary> = {
     updatedAt: header.createdAt,
     status: 'new',
     archived: false,
+    length: 0,
     tokens: 0,
     cost: 0,
   }),
   apply(state, event) {
     const updatedAt = HOUSEKEEPING.has(event.type) ? state.updatedAt : event.time
-    return { ...state, ...changes(state, event), updatedAt }
+    return { ...state, ...changes(state, event), updatedAt, length: event.seq + 1 }
   },
+  copy: (state) => state,
 }

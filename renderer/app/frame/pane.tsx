@@ -4,7 +4,7 @@ import { Boundary } from '../../ui/boundary.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { baseName } from '../../ui/format.ts'
 import { entriesOf } from '../feature.ts'
-import { TabContext, useIsLoaded, useLogError, WatchedSession } from '../session.tsx'
+import { TabContext, useIsLoaded, useIsTail, useLogError, WatchedSession } from '../session.tsx'
 import { Slot } from '../slot.tsx'
 import { useSessions } from '../state/sessions.ts'
 import { updateTab, useTabs, type Side, type Tab } from '../state/tabs.ts'
@@ -13,13 +13,14 @@ import { ViewSwitch } from './view-switch.tsx'
 
 function TabBody({ tab }: { tab: Tab }): ReactNode {
   const isLoaded = useIsLoaded()
+  const isTail = useIsTail()
   const logError = useLogError()
   const error = useSessions(({ errors }) => errors[tab.sessionId ?? '']) ?? logError
   const views = entriesOf('sessionViews')
   const view = views.find(({ id }) => id === tab.view) ?? views[0]!
   if (!tab.sessionId) return <Slot name="newTab" />
   if (error) return <ErrorState title="This session could not be opened" error={error} />
-  if (!isLoaded) return <Loading />
+  if (!isLoaded && !isTail) return <Loading />
   return (
     <>
       <div className="view-bar">
@@ -31,7 +32,7 @@ function TabBody({ tab }: { tab: Tab }): ReactNode {
         <Slot name="sessionActions" />
       </div>
       <Boundary key={view.id} loading={<Loading />}>
-        <view.Component />
+        {isTail && !view.showsTail ? <Loading /> : <view.Component />}
       </Boundary>
     </>
   )

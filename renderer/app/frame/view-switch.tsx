@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { Boundary } from '../../ui/boundary.tsx'
 import { Button } from '../../ui/button.tsx'
 import type { View } from '../feature.ts'
+import { useIsTail } from '../session.tsx'
 
 interface ViewSwitchProps {
   label: string
@@ -11,12 +12,13 @@ interface ViewSwitchProps {
 }
 
 export function ViewSwitch({ label, views, current, onChange }: ViewSwitchProps): ReactNode {
+  const isTail = useIsTail()
   return (
     <div className="view-switch" role="group" aria-label={label}>
       {views.map(({ id, title, icon, Badge }) => (
         <Button key={id} variant="ghost" icon={icon} aria-pressed={id === current.id} onClick={() => onChange(id)}>
           {title}
-          <Boundary>{Badge && <Badge />}</Boundary>
+          <Boundary>{Badge && !isTail && <Badge />}</Boundary>
         </Button>
       ))}
     </div>

@@ -4,7 +4,7 @@ import { Boundary } from '../../ui/boundary.tsx'
 import { IconButton } from '../../ui/button.tsx'
 import { Loading } from '../../ui/empty-state.tsx'
 import { entriesOf } from '../feature.ts'
-import { TabContext, useIsLoaded, WatchedSession } from '../session.tsx'
+import { AsReplayed, TabContext, useIsLoaded, WatchedSession } from '../session.tsx'
 import { Slot } from '../slot.tsx'
 import { useLayout } from '../state/layout.ts'
 import { focusedTab, useTabs } from '../state/tabs.ts'
@@ -41,7 +41,11 @@ function RightPanel(): ReactNode {
   return (
     <Resizable size="rightPanelSize" edge="left" label="side panel" className="right-panel">
       <aside className="scrolls" aria-label="Session details" aria-busy={!isLoaded} key={sessionId}>
-        {isLoaded && <Slot name="rightPanel" />}
+        {isLoaded && (
+          <AsReplayed>
+            <Slot name="rightPanel" />
+          </AsReplayed>
+        )}
       </aside>
     </Resizable>
   )

@@ -8,6 +8,7 @@ import { useProjection } from '../../app/session.tsx'
 const decisions: Projection<Map<string, Decided>> = {
   init: () => new Map(),
   apply: (all, event) => (event.type === 'approval/decided' ? all.set(event.data.callId, event.data) : all),
+  copy: (all) => new Map(all),
 }
 
 const SCOPES = { once: 'once', session: 'for this session', project: 'for this project' }

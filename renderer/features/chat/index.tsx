@@ -47,5 +47,5 @@ function Chat(): ReactNode {
 export default {
   order: 0,
   newTab: [NewAgent],
-  sessionViews: [{ id: 'chat', title: 'Chat', icon: MessageSquare, Component: Chat }],
+  sessionViews: [{ id: 'chat', title: 'Chat', icon: MessageSquare, Component: Chat, showsTail: true }],
 } satisfies Feature

@@ -11,7 +11,7 @@ import {
 import { flushSync } from 'react-dom'
 import { inbox } from '#api/log'
 import { entriesOf } from '../../../app/feature.ts'
-import { useOptionalProjection, useOptionalSession, useTab } from '../../../app/session.tsx'
+import { useIsTail, useOptionalProjection, useOptionalSession, useTab } from '../../../app/session.tsx'
 import { formatKeys } from '../../../app/shortcuts.ts'
 import { Slot } from '../../../app/slot.tsx'
 import { isBlank, updateDraft, useDraft } from '../../../app/state/drafts.ts'
@@ -143,11 +143,13 @@ export function Composer(): ReactNode {
   const tab = useTab()
   const isRunning = useOptionalSession()?.status === 'running'
   const queued = useOptionalProjection(inbox)?.filter(({ message }) => message.source === 'person') ?? []
+  // The controls show settings that may have been logged before the tail.
+  const isTail = useIsTail()
   const allowDrop = (event: DragEvent): void => {
     if (takesFiles(event.dataTransfer)) event.preventDefault()
   }
   const toolbar = (
-    <div className="composer-controls">
+    <div className="composer-controls" style={{ visibility: isTail ? 'hidden' : undefined }}>
       <Slot name="composerControls" />
       <span className="grow" />
       <Slot name="composerStatus" />

@@ -1,5 +1,5 @@
-import { ArrowDown, MessageSquare } from 'lucide-react'
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
+import { ArrowDown, ArrowUp, MessageSquare } from 'lucide-react'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement, type ReactNode } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { conversation, textItems, type Conversation as State, type ConversationItem } from '#api/conversation'
 import type { EventType, LiveChunk, Projection } from '#api/log'
@@ -19,6 +19,9 @@ function conversationProjection(): Projection<State> {
   return (projection ??= conversation(entriesOf('eventViews').flatMap(Object.keys) as EventType[]))
 }
 
+/** A replay draws only these last rows until more are asked for: a virtual list takes several frames to settle. */
+const REPLAY_ROWS = 24
+
 /** The first row in view, for each log that was left scrolled up. */
 const leftAt = new WeakMap<SessionLog, number>()
 
@@ -37,7 +40,7 @@ interface ConversationProps {
 }
 
 function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State }): ReactNode {
-  const { log } = useSessionScope()
+  const { log, readOnly } = useSessionScope()
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<VirtualizerHandle>(null)
   const { isFollowing, follow, release } = useFollow(scroller, !leftAt.has(log) && reveal === undefined)
@@ -45,15 +48,37 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
   const live = useLive((chunks) => chunks)
   const isRunning = useSession().status === 'running'
   const items = state.items.concat(streamingItems(state.replies, live))
+  const drawnStart = useRef(log.start)
+  // oxlint-disable-next-line react/refs -- the list must be told in the very render in which a tail gives way to its log
+  const hasGrownAtStart = drawnStart.current > log.start
+  useLayoutEffect(() => void (drawnStart.current = log.start))
   const lastOwn = items.findLastIndex(({ kind }) => kind !== 'event' && kind !== 'tool')
 
   useLayoutEffect(() => {
     const index = leftAt.get(log)
-    if (index !== undefined) list.current!.scrollToIndex(index)
+    if (index !== undefined) list.current?.scrollToIndex(index)
   }, [log])
   useEffect(() => {
     if (isFollowing) leftAt.delete(log)
   }, [log, isFollowing])
+
+  // A replay shows what has just happened, wherever the person had scrolled to.
+  const moment = readOnly ? log.store.getState().length : undefined
+  const showMoment = useEffectEvent(() => isFollowing || follow())
+  useEffect(() => {
+    if (moment !== undefined) showMoment()
+  }, [moment])
+  const [unfolded, setUnfolded] = useState<number>()
+  const isBrief = moment !== undefined && moment !== unfolded
+  const earlier = Math.max(0, items.length - REPLAY_ROWS)
+  const showEarlier = (): void => {
+    release()
+    setUnfolded(moment)
+    requestAnimationFrame(() => list.current?.scrollToIndex(earlier, { align: 'center' }))
+  }
+  const row = (item: ConversationItem, index: number): ReactElement => (
+    <ItemRow key={item.key} item={item} isLast={index >= lastOwn} isMarked={item.seq === markedSeq} />
+  )
 
   const goTo = useEffectEvent((seq: number) => {
     const target = state.items.findLast((item) => item.seq <= seq)?.seq
@@ -68,7 +93,7 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
     setMarkedSeq(target)
     onRevealed?.()
   })
-  const due = reveal !== undefined && reveal < log.store.getState().length ? reveal : undefined
+  const due = reveal !== undefined && log.start === 0 && reveal < log.store.getState().length ? reveal : undefined
   useEffect(() => {
     if (due === undefined) return undefined
     // The list knows its own size only after its first frame.
@@ -88,17 +113,25 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
         tabIndex={0}
       >
         <div className="chat-column">
-          <Virtualizer
-            ref={list}
-            scrollRef={scroller}
-            data={items}
-            bufferSize={400}
-            onScroll={(offset) => isFollowing || leftAt.set(log, list.current!.findItemIndex(offset))}
-          >
-            {(item, index) => (
-              <ItemRow key={item.key} item={item} isLast={index >= lastOwn} isMarked={item.seq === markedSeq} />
-            )}
-          </Virtualizer>
+          {isBrief && earlier > 0 && (
+            <Button variant="ghost" icon={ArrowUp} onClick={showEarlier}>
+              Show what came before
+            </Button>
+          )}
+          {isBrief ? (
+            items.slice(earlier).map((item, index) => row(item, earlier + index))
+          ) : (
+            <Virtualizer
+              ref={list}
+              scrollRef={scroller}
+              data={items}
+              shift={hasGrownAtStart}
+              bufferSize={400}
+              onScroll={(offset) => isFollowing || leftAt.set(log, list.current!.findItemIndex(offset))}
+            >
+              {row}
+            </Virtualizer>
+          )}
           {isRunning && <Activity live={live} since={state.turn.time} hasOpenCalls={state.openCalls.size > 0} />}
         </div>
       </div>

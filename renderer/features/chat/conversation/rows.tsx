@@ -101,6 +101,8 @@ function Resume({ label }: { label: string }): ReactNode {
 
 function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): ReactNode {
   const { outcome, error, answer, duration, resumable } = item
+  // A turn that began before a tail has no figures yet.
+  const isWhole = useSessionScope().log.start <= item.startSeq
   const resume = isLast && resumable && <Resume label={outcome === 'failed' ? 'Try again' : 'Continue'} />
   return (
     <>
@@ -129,8 +131,8 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
             {resume}
           </>
         )}
-        {outcome === 'completed' && <span>Worked for {formatDuration(duration)}</span>}
-        <Slot name="turnFooter" item={item} />
+        {outcome === 'completed' && isWhole && <span>Worked for {formatDuration(duration)}</span>}
+        {isWhole && <Slot name="turnFooter" item={item} />}
         {answer && <CopyButton text={answer} label="Copy the answer" />}
       </div>
     </>
