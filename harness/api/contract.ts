@@ -7,6 +7,7 @@ import { contextEndpoints } from './endpoints/context.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { mcpEndpoints } from './endpoints/mcp.ts'
 import { modelEndpoints } from './endpoints/models.ts'
+import { replayEndpoints } from './endpoints/replay.ts'
 import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
@@ -18,6 +19,7 @@ import { worktreeEndpoints } from './endpoints/worktrees.ts'
 export const contract = {
   ...modelEndpoints,
   ...mcpEndpoints,
+  ...replayEndpoints,
   ...sandboxEndpoints,
   ...approvalEndpoints,
   ...sessionEndpoints,

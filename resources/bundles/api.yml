@@ -13,3 +13,4 @@
 - { id: sandbox-api, plugin: sandbox-api }
 - { id: transfer-api, plugin: transfer-api }
 - { id: worktrees-api, plugin: worktrees-api }
+- { id: replay-api, plugin: replay-api }

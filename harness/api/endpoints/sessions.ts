@@ -17,6 +17,7 @@ const MAX_MESSAGE_CHARS = 4_000_000
 
 export const sessionId = z.string().check(z.maxLength(200))
 export const modelRef = z.object({ provider: z.string(), id: z.string(), effort: z.optional(z.string()) })
+export const messageText = z.string().check(z.maxLength(MAX_MESSAGE_CHARS))
 const session = z.object({ id: sessionId })
 const file = z.object({
   name: z.string().check(z.maxLength(300)),
@@ -64,7 +65,7 @@ export const sessionEndpoints = {
   'agents.send': method(
     z
       .extend(session, {
-        text: z.string().check(z.maxLength(MAX_MESSAGE_CHARS)),
+        text: messageText,
         files: z._default(z.array(file).check(z.maxLength(MAX_ATTACHMENTS)), []),
         delivery: z._default(z.enum(['followup', 'steer']), 'followup'),
       })

@@ -1,6 +1,8 @@
 import { definePlugin } from '#core/kernel/plugin'
 import type { LlmProvider } from '#core/llm/llm'
 import type { ModelInfo } from '#core/llm/model-info'
+import { requestText } from './providers/chat-completions/body.ts'
+import type { Endpoint } from './providers/chat-completions/endpoint.ts'
 import { streamChat } from './providers/chat-completions/stream.ts'
 import { PI_PROVIDERS } from './providers/pi-ai/catalog.ts'
 import { assumedModel, serverModels } from './server-models.ts'
@@ -28,6 +30,13 @@ export default definePlugin({
       const describe = (model: string): ModelInfo =>
         access.describe(id, listings.get(url)?.models.find((each) => each.id === model) ?? assumedModel(model))
 
+      const endpoint = (model: string): Endpoint => ({
+        name: id,
+        baseUrl: url,
+        model: describe(model),
+        dialect: 'compatible',
+        access,
+      })
       return {
         id,
         name: id,
@@ -46,15 +55,10 @@ export default definePlugin({
         async account() {
           return { name: id, ready: true, source: (await access.key(id))?.source, url, takesKey: true, signIns: [] }
         },
+        body: (request) => requestText(request, endpoint(request.header.model.id)),
         async stream(request, reply, signal) {
           const key = (await access.key(id))?.key
-          const model = describe(request.header.model.id)
-          await streamChat(
-            { name: id, baseUrl: url, key, model, dialect: 'compatible', access },
-            request,
-            reply,
-            signal,
-          )
+          await streamChat({ ...endpoint(request.header.model.id), key }, request, reply, signal)
         },
       }
     }

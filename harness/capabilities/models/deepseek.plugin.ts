@@ -3,6 +3,8 @@ import { IMAGE_LIMITS, type ModelInfo, type Prices } from '#core/llm/model-info'
 import { validate } from '#core/validate'
 import { noCredential } from './failures.ts'
 import { serverUrl } from './model-settings.ts'
+import { requestText } from './providers/chat-completions/body.ts'
+import type { Endpoint } from './providers/chat-completions/endpoint.ts'
 import { streamChat } from './providers/chat-completions/stream.ts'
 
 const ID = 'deepseek'
@@ -49,6 +51,11 @@ export default definePlugin({
     const describe = (id: string): ModelInfo =>
       access.describe(ID, catalog().find((model) => model.id === id) ?? { ...COMMON, id, name: id })
 
+    const endpoint = (id: string): Endpoint => {
+      const baseUrl = customUrl() ?? 'https://api.deepseek.com'
+      return { name: NAME, baseUrl, model: describe(id), dialect: 'deepseek', access }
+    }
+
     llm.register(ctx, {
       id: ID,
       name: NAME,
@@ -61,12 +68,11 @@ export default definePlugin({
         const source = (await findKey())?.source
         return { name: NAME, ready: source !== undefined, source, url: customUrl(), takesKey: true, signIns: [] }
       },
+      body: (request) => requestText(request, endpoint(request.header.model.id)),
       async stream(request, reply, signal) {
         const key = (await findKey())?.key
         if (!key) throw noCredential(ID, NAME, KEY_VARIABLE)
-        const baseUrl = customUrl() ?? 'https://api.deepseek.com'
-        const model = describe(request.header.model.id)
-        await streamChat({ name: NAME, baseUrl, key, model, dialect: 'deepseek', access }, request, reply, signal)
+        await streamChat({ ...endpoint(request.header.model.id), key }, request, reply, signal)
       },
     })
   },

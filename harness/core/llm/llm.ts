@@ -24,6 +24,8 @@ export interface LlmProvider {
   model?(id: string): Promise<ModelInfo>
   /** For a provider that a person sets up. */
   account?(): Promise<Account>
+  /** The body that `stream` would send, for a person to inspect. */
+  body?(request: LlmRequest): Promise<string>
   /** Streams the answer into `reply`. Every failure is thrown, as an `LlmError` where the cause is known. */
   stream(request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void>
 }

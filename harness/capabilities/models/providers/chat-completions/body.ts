@@ -70,6 +70,10 @@ function prefixFor(request: LlmRequest, endpoint: Endpoint): Prefix {
   return prefix
 }
 
+export async function requestText(request: LlmRequest, endpoint: Endpoint): Promise<string> {
+  return Buffer.concat(await requestBody(request, endpoint)).toString()
+}
+
 /** The body's parts, in order. */
 export async function requestBody(request: LlmRequest, endpoint: Endpoint): Promise<Buffer[]> {
   const prefix = prefixFor(request, endpoint)
