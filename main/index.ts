@@ -12,11 +12,13 @@ import { bringToFront, createWindow, prepareSession, registerScheme } from './wi
 
 // Not strict, because Chromium's own switches arrive on the same line.
 const { values, positionals } = parseArgs({ args: process.argv.slice(1), options: APP_OPTIONS, strict: false })
-const options = values as { connect?: string; profile?: string; patch?: string[] }
+const options = values as { connect?: string; ssh?: string; profile?: string; patch?: string[] }
 const namedFolders = positionals.slice(process.defaultApp ? 1 : 0)
-const waitingFolders = options.connect ? namedFolders : namedFolders.map((folder) => path.resolve(folder))
+const waitingFolders =
+  options.connect || options.ssh ? namedFolders : namedFolders.map((folder) => path.resolve(folder))
 
 async function startBackend(): Promise<Backend> {
+  if (options.ssh) return (await import('./remote-backend.ts')).startSshBackend(options.ssh)
   if (options.connect) return (await import('./remote-backend.ts')).startRemoteBackend(options.connect)
   const { startLocalBackend } = await import('./local-backend.ts')
   return startLocalBackend({ profile: options.profile ?? 'desktop', patches: options.patch })
@@ -41,7 +43,7 @@ async function run(): Promise<void> {
     if (window && !window.isDestroyed()) bringToFront(window)
     else {
       listening = false
-      window = createWindow()
+      window = createWindow(options.ssh)
       serveWindow(window, backend, () => {
         listening = true
         sendFolders()
@@ -66,11 +68,10 @@ async function run(): Promise<void> {
 }
 
 // One app for each home, and one for each harness that it is attached to.
-const userData = path.join(
-  bridleHome(process.env),
-  'app',
-  options.connect ? `port-${/:(\d+)/.exec(options.connect)?.[1]}` : 'local',
-)
+const attachedTo = options.ssh
+  ? `ssh-${encodeURIComponent(options.ssh)}`
+  : options.connect && `port-${/:(\d+)/.exec(options.connect)?.[1]}`
+const userData = path.join(bridleHome(process.env), 'app', attachedTo || 'local')
 mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
 if (app.requestSingleInstanceLock(waitingFolders)) {

@@ -2,7 +2,13 @@ import { once } from 'node:events'
 import { WebSocket } from 'ws'
 import { socketAddress } from '#api/web-address'
 import { BridleError, describeError } from '#core/errors'
-import type { Backend } from './backend.ts'
+import { RemoteHarness } from '#hosts/remote/remote-harness'
+import { backendOf, type Backend } from './backend.ts'
+
+export function startSshBackend(host: string): Backend {
+  const remote = new RemoteHarness(host, process.env)
+  return backendOf(remote, async () => remote.close())
+}
 
 /** Relays the window's port to a running `bridle web`, so that the renderer still opens no connection itself. */
 export async function startRemoteBackend(address: string): Promise<Backend> {

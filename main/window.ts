@@ -2,6 +2,7 @@ import path from 'node:path'
 import { BrowserWindow, nativeTheme, protocol, session, shell } from 'electron'
 import { packageRoot } from '#hosts/package-root'
 import { rendererFile } from '#hosts/renderer-files'
+import { hostQuery } from '#hosts/served'
 
 const SCHEME = 'bridle'
 export const PAGE_URL = `${SCHEME}://app/`
@@ -28,7 +29,9 @@ function openInBrowser(url: string): void {
   if (/^https?:\/\//i.test(url)) void shell.openExternal(url)
 }
 
-export function createWindow(): BrowserWindow {
+/** `host` is the other machine that the window works on, if any. */
+export function createWindow(host?: string): BrowserWindow {
+  const page = PAGE_URL + hostQuery(host)
   const window = new BrowserWindow({
     title: 'Bridle',
     width: 1440,
@@ -47,7 +50,7 @@ export function createWindow(): BrowserWindow {
     },
   })
   window.webContents.on('will-navigate', (event, url) => {
-    if (url === PAGE_URL) return
+    if (url === page) return
     event.preventDefault()
     openInBrowser(url)
   })
@@ -55,7 +58,7 @@ export function createWindow(): BrowserWindow {
     openInBrowser(url)
     return { action: 'deny' }
   })
-  void window.loadURL(PAGE_URL)
+  void window.loadURL(page)
   return window
 }
 

@@ -1,3 +1,3 @@
 import { run } from './run.ts'
 
-for (const part of ['launcher', 'cli', 'web', 'app']) run(`npm run --silent build:${part}`)
+for (const part of ['launcher', 'cli', 'sdk', 'web', 'app']) run(`npm run --silent build:${part}`)

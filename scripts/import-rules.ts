@@ -5,6 +5,7 @@ const ALLOWED: Record<string, RegExp> = {
   'harness/capabilities/': /^((harness\/(core|capabilities)|native-sandbox)\/|package\.json$)/,
   'harness/api/': /^(harness\/(core|capabilities|api)|native-sandbox)\//,
   'harness/hosts/': /^(harness\/|native-sandbox\/|package\.json$)/,
+  'harness/sdk/': /^harness\/(sdk\/|api\/(?!server\/)|core\/errors)/,
   'native-sandbox/': /^native-sandbox\//,
   'main/': /^(main|harness)\//,
   'preload/': /^(preload\/|harness\/api\/(?!server\/))/,

@@ -1,4 +1,5 @@
-import { findChromium, findOnPath } from '#testing/programs'
+import { spawnSync } from 'node:child_process'
+import { findChromium, findOnPath, findSshd } from '#testing/programs'
 import { run } from './run.ts'
 
 export interface SystemPackage {
@@ -15,8 +16,18 @@ const PACKAGES: SystemPackage[] = [
   { name: 'chromium', neededFor: 'the specs of the window', isPresent: findChromium },
   { name: 'bubblewrap', neededFor: 'the bwrap sandbox', isPresent: onLinux('bwrap') },
   { name: 'build-essential', neededFor: 'the launcher of both Linux sandboxes', isPresent: onLinux('cc') },
+  {
+    name: 'openssh-server',
+    neededFor: 'the tests of remote hosts',
+    isPresent: () => process.platform === 'win32' || findSshd(),
+  },
   { name: 'git', neededFor: 'the tests in git repositories', isPresent: () => findOnPath('git') },
   { name: 'python3', neededFor: 'the Python runtime of Code Mode', isPresent: onLinux('python3') },
+  {
+    name: 'python3-venv',
+    neededFor: 'the checks of the Python SDK',
+    isPresent: () => process.platform !== 'linux' || spawnSync('python3', ['-c', 'import ensurepip']).status === 0,
+  },
 ]
 
 const missing = (): SystemPackage[] => PACKAGES.filter((entry) => !entry.isPresent())

@@ -12,6 +12,8 @@ export function findOnPath(name: string): string | undefined {
     .find(existsSync)
 }
 
+export const findSshd = (): string | undefined => ['/usr/sbin/sshd', '/usr/bin/sshd'].find(existsSync)
+
 export function findChromium(): string | undefined {
   const installed = [
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',

@@ -8,6 +8,7 @@ import { jobEndpoints } from './endpoints/jobs.ts'
 import { mcpEndpoints } from './endpoints/mcp.ts'
 import { modelEndpoints } from './endpoints/models.ts'
 import { replayEndpoints } from './endpoints/replay.ts'
+import { remoteEndpoints } from './endpoints/remote.ts'
 import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
@@ -27,6 +28,7 @@ export const contract = {
   ...contextEndpoints,
   ...changeEndpoints,
   ...teamEndpoints,
+  ...remoteEndpoints,
   ...transferEndpoints,
   ...workspaceEndpoints,
   ...worktreeEndpoints,

@@ -9,6 +9,12 @@ declare global {
   }
 }
 
+/** The other machine that this window works on, if any. */
+export const remoteHost = new URLSearchParams(location.search).get('host')
+
+/** The desktop's dialogs and paths, where they mean something to the harness. */
+export const localFiles = remoteHost ? undefined : window.bridle
+
 function portChannel(onClose: () => void): Channel {
   const { port1: port, port2 } = new MessageChannel()
   // A port cannot cross the context bridge, so the preload script picks it up from a window message.
@@ -24,7 +30,7 @@ function portChannel(onClose: () => void): Channel {
 function launchAddress(): string {
   if (socketAddress(location.href).secret) {
     sessionStorage.setItem('address', location.href)
-    history.replaceState(null, '', location.pathname)
+    history.replaceState(null, '', location.pathname + location.search)
   }
   return sessionStorage.getItem('address') ?? location.href
 }
@@ -46,5 +52,16 @@ function socketChannel(onClose: () => void): Promise<Channel> {
 
 /** Connects to the harness that this window belongs to. `onClose` is called if the connection is later lost. */
 export async function openChannel(onClose: () => void): Promise<Channel> {
-  return window.bridle ? portChannel(onClose) : socketChannel(onClose)
+  const { promise: greeting, resolve } = Promise.withResolvers<string>()
+  const closed = (): void => {
+    resolve('The connection to Bridle was lost.')
+    onClose()
+  }
+  const channel = window.bridle ? portChannel(closed) : await socketChannel(closed)
+  if (!remoteHost) return channel
+  // The relay speaks first: nothing once ssh is through, or else why it is not.
+  channel.onMessage(resolve)
+  const problem = await greeting
+  if (problem) throw new Error(problem)
+  return channel
 }

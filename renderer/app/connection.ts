@@ -3,10 +3,11 @@ import { connect, type Client } from '#api/client'
 import type { FeedName, Input, MethodName, Output } from '#api/contract'
 import { BridleError, describeError } from '#api/log'
 import { attempt } from '../ui/toast.tsx'
-import { openChannel } from './channel.ts'
+import { openChannel, remoteHost } from './channel.ts'
 
 const FIRST_RETRY_MS = 250
-const LAST_RETRY_MS = 4000
+/** Each try at another machine is a login there. */
+const LAST_RETRY_MS = remoteHost ? 15_000 : 4000
 
 /** `error` is why there is no client, once an attempt has failed. */
 export const useConnection = create<{ client?: Client; error?: string }>(() => ({}))

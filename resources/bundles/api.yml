@@ -10,6 +10,7 @@
 - { id: schedule-waker, plugin: schedule-waker }
 - { id: models-api, plugin: models-api }
 - { id: mcp-api, plugin: mcp-api }
+- { id: remote-api, plugin: remote-api }
 - { id: sandbox-api, plugin: sandbox-api }
 - { id: transfer-api, plugin: transfer-api }
 - { id: worktrees-api, plugin: worktrees-api }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '#capabilities/attachments/limits'
-import type { SessionEvent } from '#core/session/events'
+import type { SessionEvent, TurnEnd } from '#core/session/events'
 import type { LiveChunk } from '#core/session/live'
 import type { SessionSummary } from '#core/session/summary'
 import { feed, method } from '../define.ts'
@@ -71,6 +71,8 @@ export const sessionEndpoints = {
       })
       .check(z.refine(({ text, files }) => /\S/.test(text) || files.length > 0, 'a message cannot be blank')),
   ).returns(),
+  /** Waits until the agent and its background work are done. Gives the end of its last turn here, and its last reply. */
+  'agents.wait': method(session).returns<Partial<TurnEnd> & { answer: string }>(),
   /** Takes back a message that is still queued. False if it has already reached the model. */
   'agents.unqueue': method(z.extend(session, { messageId: z.string() })).returns<boolean>(),
   'agents.stop': method(session).returns(),

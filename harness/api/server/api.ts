@@ -22,7 +22,7 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-type Stop = () => unknown
+export type Stop = () => unknown
 type Handler = (input: never, push: (value: unknown) => void) => unknown
 
 async function outcomeOf(work: () => unknown): Promise<Outcome> {
@@ -62,12 +62,12 @@ export class Api {
       feeds.delete(id)
     }
     const functions: HostFunctions = {
-      call: (name, input) => outcomeOf(() => this.#dispatch('method', name, input, () => {})),
+      call: (name, input) => outcomeOf(() => this.dispatch('method', name, input)),
       subscribe: (id, name, input) =>
         outcomeOf(() => {
           if (client.$closed) return
           unsubscribe(id)
-          feeds.set(id, this.#dispatch('feed', name, input, (value) => void client.push.asEvent(id, value)) as Stop)
+          feeds.set(id, this.dispatch('feed', name, input, (value) => void client.push.asEvent(id, value)) as Stop)
         }),
       unsubscribe,
     }
@@ -85,7 +85,8 @@ export class Api {
     }
   }
 
-  #dispatch(kind: Endpoint['kind'], name: string, input: unknown, push: (value: unknown) => void): unknown {
+  /** Checks the input and runs the handler, for a host with a wire format of its own. A feed returns its `Stop`. */
+  dispatch(kind: Endpoint['kind'], name: string, input: unknown, push: (value: unknown) => void = () => {}): unknown {
     const handler = this.#handlers.get(name)
     const endpoint: Endpoint | undefined = handler && contract[name as keyof typeof contract]
     if (!handler || endpoint?.kind !== kind) throw new BridleError('NO_ENDPOINT', `This host has no ${kind} "${name}".`)

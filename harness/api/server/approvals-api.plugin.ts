@@ -1,16 +1,19 @@
+import * as z from 'zod/mini'
 import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
 
 export default definePlugin({
   inject: ['agents', 'api', 'approvals', 'person', 'trust'],
-  apply(ctx) {
+  /** `waitForClient`: requests wait while no client watches them, and so outlast a reload or a lost connection. */
+  config: z.strictObject({ waitForClient: z._default(z.boolean(), true) }),
+  apply(ctx, { waitForClient }) {
     const { agents, api, approvals, person, trust } = ctx
 
-    // Requests wait in the host while no window is connected, and so outlast a reload.
-    person.attend(ctx)
+    if (waitForClient) person.attend(ctx)
     api.feed(ctx, 'requests.watch', (_, push) => {
       push(person.pending())
-      return ctx.on('person/requests', () => push(person.pending()))
+      const stops = [person.attend(ctx), ctx.on('person/requests', () => push(person.pending()))]
+      return () => stops.forEach((stop) => void stop())
     })
     api.method(ctx, 'requests.answer', ({ id, answer }) => person.answer(id, answer))
 

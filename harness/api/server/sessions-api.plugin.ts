@@ -1,7 +1,7 @@
 import { rename } from '#capabilities/titles/rename'
 import { resolveFolder } from '#core/agent/agents'
 import { definePlugin } from '#core/kernel/plugin'
-import { textBlocks, userMessage, type ContentBlock } from '#core/llm/messages'
+import { textBlocks, textOf, userMessage, type ContentBlock } from '#core/llm/messages'
 
 export default definePlugin({
   inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store', 'worktrees'],
@@ -37,6 +37,14 @@ export default definePlugin({
       agent[delivery](userMessage([...content, ...(await attachments.attach(id, decoded))]))
       // The client forgets its draft once this returns.
       agent.session.commit()
+    })
+    api.method(ctx, 'agents.wait', async ({ id }) => {
+      const agent = await agents.resume(id)
+      const end = await agent.settled()
+      return {
+        ...end,
+        answer: textOf(agent.session.history.findLast(({ role }) => role === 'assistant')?.content ?? []),
+      }
     })
     api.method(ctx, 'agents.unqueue', async ({ id, messageId }) => {
       const agent = await agents.resume(id)

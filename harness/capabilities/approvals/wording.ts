@@ -1,4 +1,12 @@
-import type { Need, Rule } from './events.ts'
+import type { Need, PermissionPreset, Rule } from './events.ts'
+
+export const PRESET_WORDING: Record<PermissionPreset, { label: string; description: string }> = {
+  'read-only': { label: 'Read only', description: 'Looks, and asks before it changes anything.' },
+  careful: { label: 'Careful', description: 'Asks before every command and change.' },
+  standard: { label: 'Project only', description: 'Asks for the network and for other paths.' },
+  unattended: { label: 'Unattended', description: 'Refuses what would need your approval.' },
+  'full-access': { label: 'No sandbox', description: 'Can do all that you can, without asking.' },
+}
 
 /** Spells out characters that would hide or reorder part of what the person is agreeing to. */
 export const visible = (text: string): string =>

@@ -3,7 +3,8 @@ import path from 'node:path'
 import Sqlite, { type Database } from 'better-sqlite3'
 import { describeError } from '#core/errors'
 
-function lock(file: string): Database {
+/** Holds `file` until the result is closed or the process ends. Throws `SQLITE_BUSY` if another holds it. */
+export function lock(file: string): Database {
   const database = new Sqlite(file, { timeout: 0 })
   try {
     return database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')

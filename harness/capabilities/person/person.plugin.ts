@@ -44,7 +44,7 @@ export default definePlugin({
         })
       },
       attend(owner) {
-        owner.effect(() => {
+        return owner.effect(() => {
           attendants++
           return () => attendants--
         })

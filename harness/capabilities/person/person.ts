@@ -13,8 +13,8 @@ export interface Person {
     answer: z.ZodMiniType<RequestMap[Kind]['answer']>,
     signal: AbortSignal,
   ): Promise<RequestMap[Kind]['answer'] | undefined>
-  /** A host that can show requests says so, for as long as the plugin of `ctx` lasts. */
-  attend(ctx: Context): void
+  /** A host that can show requests says so, for as long as the plugin of `ctx` lasts or until it leaves. */
+  attend(ctx: Context): () => unknown
   /** The oldest first. */
   pending(): PendingRequest[]
   /** Throws `NO_REQUEST` if it is no longer pending. After `BAD_INPUT` it still is. */

@@ -28,15 +28,16 @@ async function runElectron(args: string[]): Promise<string | undefined> {
 export const appCommand: Command = {
   usage: `[FOLDER]
   Open the app, or serve it to a browser where it cannot open.
-    --connect URL           use the harness of a running \`bridle web\``,
+    --connect URL           use the harness of a running \`bridle web\`
+    --ssh [USER@]HOST[:PORT]   work on another machine; FOLDER is there`,
   profile: 'web',
   async run(args, boot) {
     const { values, positionals } = parseOptions(args, APP_OPTIONS)
-    const folders = positionals.map((folder) => (values.connect ? folder : resolveFolder(folder)))
+    const folders = positionals.map((folder) => (values.connect || values.ssh ? folder : resolveFolder(folder)))
     const problem = await runElectron(args)
     if (!problem) return 0
     if (values.connect) throw new BridleError('NO_WINDOW', `${problem}. Open that address in a browser instead.`)
     console.error(`${problem}, so Bridle is serving its window to a browser instead.`)
-    return webCommand.run(folders, boot)
+    return webCommand.run([...(values.ssh ? [`--ssh=${values.ssh}`] : []), '--', ...folders], boot)
   },
 }

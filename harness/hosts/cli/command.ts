@@ -1,4 +1,5 @@
 import { parseArgs, type ParseArgsOptionsConfig } from 'node:util'
+import type { Api } from '#api/server/api'
 import { BridleError, describeError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { startHarness } from '../harness.ts'
@@ -34,16 +35,31 @@ export function parseOptions<const Options extends ParseArgsOptionsConfig>(
   }
 }
 
+/** Standard output is about to carry a protocol, which a plugin's `console.log` must not break. */
+export function reserveStdout(): void {
+  globalThis.console = new console.Console(process.stderr)
+}
+
+export function apiOf(ctx: Context): Api {
+  const api = ctx.get('api')
+  if (api) return api
+  throw usageError(`The profile ${ctx.kernel.profile} has no API to serve: add the bundle "api" to it.`)
+}
+
+export function interruption(): AbortSignal {
+  const controller = new AbortController()
+  // Once each: a second Ctrl-C ends the process the hard way.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => controller.abort())
+  // A reader such as `head` has had enough.
+  process.stdout.on('error', () => controller.abort())
+  return controller.signal
+}
+
 export function booter(profile: string, patches: string[]): Boot {
   return async (work) => {
     const harness = await startHarness({ profile, patches })
-    const interruption = new AbortController()
-    // Once each: a second Ctrl-C ends the process the hard way.
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interruption.abort())
-    // A reader such as `head` has had enough.
-    process.stdout.on('error', () => interruption.abort())
     try {
-      return await work(harness.ctx, interruption.signal)
+      return await work(harness.ctx, interruption())
     } finally {
       await harness.dispose()
     }

@@ -2,7 +2,11 @@ import { parseArgs } from 'node:util'
 import { describeError } from '#core/errors'
 import { dumpConfig } from '#core/kernel/dump'
 import { version } from '../../../package.json'
+import { acpCommand } from '../acp/command.ts'
+import { chatCommand } from '../chat/command.ts'
 import { kernelFor } from '../harness.ts'
+import { remoteCommand } from '../remote/command.ts'
+import { rpcCommand } from '../rpc/command.ts'
 import { webCommand } from '../web/command.ts'
 import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
@@ -15,7 +19,11 @@ import { sessionsCommand } from './sessions.ts'
 
 const COMMANDS = new Map<string, Command>([
   ['run', runCommand],
+  ['chat', chatCommand],
   ['web', webCommand],
+  ['remote', remoteCommand],
+  ['acp', acpCommand],
+  ['rpc', rpcCommand],
   ['doctor', doctorCommand],
   ['models', modelsCommand],
   ['login', loginCommand],

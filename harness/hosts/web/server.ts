@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import http from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { WebSocketServer, type WebSocket } from 'ws'
-import type { Api } from '#api/server/api'
+import { hostQuery, MAX_MESSAGE_BYTES, MAX_UNSENT_BYTES, type Served } from '../served.ts'
 import { rendererFile } from '../renderer-files.ts'
 
 export interface WebServer {
@@ -12,25 +12,24 @@ export interface WebServer {
   close(): void
 }
 
-const MAX_MESSAGE_BYTES = 64 * 2 ** 20
-/** A client this far behind has stopped reading. It is dropped, and catches up from the log when it reconnects. */
-const MAX_UNSENT_BYTES = 256 * 2 ** 20
-
 /** Any port, so that a tunnel works. Any other name could be someone's DNS record pointing here. */
 const isLoopbackHost = (host = ''): boolean => /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(host)
 
 const isSame = (a: string, b: string): boolean =>
   timingSafeEqual(hash('sha256', a, 'buffer'), hash('sha256', b, 'buffer'))
 
-function attach(api: Api, socket: WebSocket): void {
-  const stop = api.serve({
-    send: (text) => (socket.bufferedAmount > MAX_UNSENT_BYTES ? socket.terminate() : socket.send(text)),
-    onMessage: (listener) => socket.on('message', (data: Buffer) => listener(data.toString())),
-  })
+function attach(api: Served, socket: WebSocket): void {
+  const stop = api.serve(
+    {
+      send: (text) => (socket.bufferedAmount > MAX_UNSENT_BYTES ? socket.terminate() : socket.send(text)),
+      onMessage: (listener) => socket.on('message', (data: Buffer) => listener(data.toString())),
+    },
+    () => socket.close(),
+  )
   socket.on('close', stop).on('error', () => socket.terminate())
 }
 
-export async function startWebServer(api: Api, port: number): Promise<WebServer> {
+export async function startWebServer(api: Served, port: number): Promise<WebServer> {
   const secret = randomBytes(32).toString('base64url')
   const server = http.createServer((request, response) => {
     if (!isLoopbackHost(request.headers.host)) return void response.writeHead(403).end()
@@ -51,7 +50,7 @@ export async function startWebServer(api: Api, port: number): Promise<WebServer>
   })
   sockets.on('connection', (socket) => attach(api, socket))
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/#secret=${secret}`,
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/${hostQuery(api.host)}#secret=${secret}`,
     close() {
       for (const socket of sockets.clients) socket.terminate()
       server.close().closeAllConnections()

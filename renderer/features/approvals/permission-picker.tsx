@@ -6,6 +6,7 @@ import {
   loggedPolicy,
   PERMISSION_PRESET_NAMES,
   PERMISSION_PRESETS,
+  PRESET_WORDING,
   type PermissionPreset,
 } from '#api/approvals'
 import { call } from '../../app/connection.ts'
@@ -22,27 +23,14 @@ declare module '../../app/state/tabs.ts' {
 }
 
 const LOOKS = {
-  'read-only': { icon: Eye, label: 'Read only', description: 'Looks, and asks before it changes anything.' },
-  careful: { icon: Hand, label: 'Careful', description: 'Asks before every command and change.' },
-  standard: {
-    icon: Shield,
-    label: 'Project only',
-    description: 'Asks for the network and for other paths.',
-  },
-  unattended: {
-    icon: Moon,
-    label: 'Unattended',
-    description: 'Refuses what would need your approval.',
-  },
-  'full-access': {
-    icon: ShieldOff,
-    label: 'No sandbox',
-    danger: true,
-    description: 'Can do all that you can, without asking.',
-  },
+  'read-only': { icon: Eye },
+  careful: { icon: Hand },
+  standard: { icon: Shield },
+  unattended: { icon: Moon },
+  'full-access': { icon: ShieldOff, danger: true },
 }
 
-const OPTIONS = PERMISSION_PRESET_NAMES.map((value) => ({ value, ...LOOKS[value] }))
+const OPTIONS = PERMISSION_PRESET_NAMES.map((value) => ({ value, ...LOOKS[value], ...PRESET_WORDING[value] }))
 
 const confirmFullAccess = (): Promise<boolean> =>
   confirm({

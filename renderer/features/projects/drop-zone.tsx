@@ -1,5 +1,6 @@
 import { FolderPlus } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
+import { localFiles } from '../../app/channel.ts'
 import { entriesOf } from '../../app/feature.ts'
 import { addProjects } from '../../app/state/projects.ts'
 import { attempt, toast } from '../../ui/toast.tsx'
@@ -13,9 +14,8 @@ function onDrop(event: DragEvent): void {
   event.preventDefault()
   const items = [...event.dataTransfer!.items].filter(({ kind }) => kind === 'file')
   const folders = items.filter((item) => item.webkitGetAsEntry()?.isDirectory).map((item) => item.getAsFile()!)
-  const { bridle } = window
   if (folders.length > 0) {
-    attempt(bridle ? addProjects(folders.map(bridle.pathOf)) : pickFolders(folders.map(({ name }) => name)))
+    attempt(localFiles ? addProjects(folders.map(localFiles.pathOf)) : pickFolders(folders.map(({ name }) => name)))
   } else if (!entriesOf('windowDrop').some((take) => take([...event.dataTransfer!.files]))) {
     toast('Drop a folder to add it as a project. To attach a file, drop it on the message box.')
   }

@@ -1,6 +1,7 @@
 import { CornerLeftUp, Folder } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { describeError } from '#api/log'
+import { localFiles, remoteHost } from '../../app/channel.ts'
 import { useQuery } from '../../app/queries.ts'
 import { addProjects } from '../../app/state/projects.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
@@ -33,9 +34,11 @@ function FolderPicker({ dropped, onClose }: { dropped: string[]; onClose(): void
     <Dialog
       title="Add a project"
       description={
-        dropped.length > 0
-          ? `A browser does not tell a page where a dropped folder is. Find ${quoted(dropped)} here.`
-          : 'Choose the folder that agents will work in.'
+        remoteHost
+          ? `Choose the folder on ${remoteHost} that agents will work in.`
+          : dropped.length > 0
+            ? `A browser does not tell a page where a dropped folder is. Find ${quoted(dropped)} here.`
+            : 'Choose the folder that agents will work in.'
       }
       onClose={onClose}
       footer={
@@ -76,6 +79,6 @@ function FolderPicker({ dropped, onClose }: { dropped: string[]; onClose(): void
 
 /** `dropped` names folders that were dropped on a browser, which gives no paths. */
 export async function pickFolders(dropped: string[] = []): Promise<void> {
-  if (window.bridle) await addProjects(await window.bridle.pickFolders())
+  if (localFiles) await addProjects(await localFiles.pickFolders())
   else showDialog((close) => <FolderPicker dropped={dropped} onClose={close} />)
 }

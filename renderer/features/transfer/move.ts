@@ -1,4 +1,5 @@
 import { assertWithin, PROGRAMS, UPLOAD_PIECE_BYTES, type ExportFormat } from '#api/transfer'
+import { localFiles } from '../../app/channel.ts'
 import { call } from '../../app/connection.ts'
 import { currentFolder, loadProjects } from '../../app/state/projects.ts'
 import { openSession } from '../../app/state/tabs.ts'
@@ -43,7 +44,7 @@ async function upload(file: File): Promise<string> {
 
 async function importFile(file: File, cwd?: string): Promise<void> {
   // With a path, the harness also finds the subagents' logs beside the file.
-  const path = window.bridle?.pathOf(file)
+  const path = localFiles?.pathOf(file)
   const source = path ? { path } : { handle: await upload(file), name: file.name }
   const { session, program, notes } = await call('transfer.import', { source, cwd, fallback: currentFolder() })
   await loadProjects()
