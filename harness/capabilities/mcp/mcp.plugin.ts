@@ -51,7 +51,7 @@ export default definePlugin({
         home,
         own,
         project,
-        isTrusted: own.length > 0 && trust.status(project).state === 'trusted',
+        isTrusted: trust.status(project).state === 'trusted',
       })
       const before = pools.get(cwd)?.servers ?? []
       const now = entries.map(

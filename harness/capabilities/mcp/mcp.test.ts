@@ -82,6 +82,25 @@ test("a project's server runs only while it is trusted, and its tools ask", asyn
   expect((await run('mcp__odd__pid')).errorCode).toBe('MCP_FAILED')
 })
 
+test('a server from home starts in the project only once that is trusted', async () => {
+  const script = 'console.error(process.cwd(), process.argv[1])'
+  const { ctx, agent, status, cwd, scratch } = await withServers({
+    own: { command: process.execPath, args: ['-e', script, '.'] },
+  })
+  expect((await status('own')).log).toBe(`${path.join(scratch.home, 'mcp')} ${cwd}`)
+  ctx.trust.grantForNow(cwd)
+  await ask(agent)
+  expect((await status('own')).log).toBe(`${cwd} .`)
+})
+
+test('a program can call a tool, and gets its structured result', async () => {
+  const code = `return (await tools['mcp__all__get-structured-content']({ location: 'Chicago' })).structuredContent.humidity`
+  const { newAgent } = await withServers({ all: everything }, { script: [done, call('run_code', { code }), done] })
+  const agent = await newAgent('code')
+  await ask(agent)
+  expect(toolResults(agent)).toEqual([{ text: expect.stringMatching(/^\D*\d+$/), errorCode: undefined }])
+})
+
 test('an odd schema costs only its own tool, and odd names still reach theirs', async () => {
   const { model, run, status } = await withServers({ 'my server': odd() })
   const names = listed(model.requests[0]!)

@@ -23,6 +23,7 @@ export async function readConfigFile(file: string): Promise<Record<string, unkno
     // Both parsers quote the text around a mistake, which may be a key.
     const { line } = error as { line?: number }
     const [why] = describeError(error).message.split(/\n|, (?:\.\.\.)?"/)
-    throw new BridleError('BAD_CONFIG', `${file}${line ? `:${line}` : ''}: ${why}`)
+    const advice = error instanceof SyntaxError ? '. It must be plain JSON, with no comments or trailing commas.' : ''
+    throw new BridleError('BAD_CONFIG', `${file}${line ? `:${line}` : ''}: ${why}${advice}`)
   }
 }

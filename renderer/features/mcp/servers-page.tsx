@@ -39,7 +39,7 @@ function ServerRow({ cwd, server }: { cwd: string; server: ServerStatus }): Reac
   const details = (
     <span className="mcp-details">
       <span className="mono">{target}</span>
-      {error && <span role="alert">{error}</span>}
+      {error && !signInUrl && <span role="alert">{error}</span>}
       {warnings.map((warning) => (
         <span key={warning}>{warning}</span>
       ))}

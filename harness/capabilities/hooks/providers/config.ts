@@ -33,7 +33,7 @@ const Handler = z.object({
 const Groups = z.array(
   z.object({
     matcher: z.nullish(z.string()),
-    hooks: z.array(z.looseObject({ type: z._default(z.string(), 'command') })),
+    hooks: z.array(z.looseObject({ type: z._default(z.string().check(z.trim(), z.toLowerCase()), 'command') })),
   }),
 )
 

@@ -94,7 +94,8 @@ function bounded(content: ContentBlock[]): ContentBlock[] {
 
 function toolOf(listed: z.infer<typeof Listed>, name: string, ask: Ask, attachments: Attachments): Tool {
   const { $schema: _, ...schema } = listed.inputSchema
-  if (JSON.stringify(schema).length > MAX_SCHEMA) throw new Error(`its schema is over ${MAX_SCHEMA} characters`)
+  if (JSON.stringify(schema).length > MAX_SCHEMA)
+    throw new Error(`left out: its schema is over ${MAX_SCHEMA} characters`)
   const parameters = { properties: {}, ...schema, type: 'object' }
   const readOnly = listed.annotations?.readOnlyHint === true
   return defineTool({
@@ -152,14 +153,9 @@ export async function readCatalogue(
   const tools = [...legal([...written.keys()])].flatMap(([own, name]) => {
     if (config!.disabled_tools.includes(own) || config!.enabled_tools?.includes(own) === false) return []
     try {
-      return toolOf(
-        validate(Listed, written.get(own), 'BAD_SCHEMA', 'it is malformed'),
-        prefix + name,
-        ask,
-        attachments,
-      )
+      return toolOf(validate(Listed, written.get(own), 'BAD_SCHEMA', 'left out'), prefix + name, ask, attachments)
     } catch (error) {
-      warnings.push(`The tool ${own} is left out: ${describeError(error).message}`)
+      warnings.push(`The tool ${own} is ${describeError(error).message}`)
       return []
     }
   })

@@ -46,7 +46,8 @@ export interface Entry {
   prefix: string
   file: string
   isFromProject: boolean
-  isUntrusted: boolean
+  /** Whether its project is trusted, wherever it was configured. */
+  isTrusted: boolean
   /** Its values have no variables in them. */
   isLiteral?: boolean
   config?: ServerConfig
@@ -91,10 +92,9 @@ export async function readEntries(from: {
   const byName = new Map<string, Omit<Entry, 'prefix'>>()
   for (const file of [...home, ...own]) {
     const isFromProject = own.includes(file)
-    const isUntrusted = isFromProject && !isTrusted
     for (const found of await serversIn(file, project)) {
-      if (!isUntrusted || !byName.has(found.name))
-        byName.set(found.name, { ...found, file, isFromProject, isUntrusted })
+      if (!isFromProject || isTrusted || !byName.has(found.name))
+        byName.set(found.name, { ...found, file, isFromProject, isTrusted })
     }
   }
   const prefixes = serverPrefixes([...byName.keys()])
@@ -102,7 +102,7 @@ export async function readEntries(from: {
 }
 
 export function literalEntries(written: Record<string, unknown>): Entry[] {
-  const origin = { file: 'the client', isFromProject: false, isUntrusted: false, isLiteral: true }
+  const origin = { file: 'the client', isFromProject: false, isTrusted: true, isLiteral: true }
   return Array.from(serverPrefixes(Object.keys(written)), ([name, prefix]) => ({
     ...check(name, written[name], origin.file),
     ...origin,

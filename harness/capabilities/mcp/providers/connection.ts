@@ -1,8 +1,10 @@
+import { mkdirSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import {
   Client,
   InsufficientScopeError,
+  ProtocolError,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
@@ -31,6 +33,9 @@ export interface Wiring {
   ctx: Context
   config: ServerConfig
   cwd: string
+  isTrusted: boolean
+  /** Whether to ask for the protocol of 2026-07-28 or later. */
+  negotiates: boolean
   env: Environment
   account?: Account
   onListChanged(): void
@@ -38,9 +43,9 @@ export interface Wiring {
 }
 
 /** What an error means for the connection. `unknown-session` is a refusal: the request has not been acted on. */
-type Trouble = { message: string; kind?: 'signed-out' | 'unknown-session' | 'silent' | 'lost' }
+type Trouble = { message: string; kind?: 'signed-out' | 'unknown-session' | 'too-new' | 'silent' | 'lost' }
 
-function transportFor({ ctx, config, cwd, env, account }: Wiring): Transport {
+function transportFor({ ctx, config, cwd, isTrusted, env, account }: Wiring): Transport {
   const { command = '', args, url, type = '', headers } = config
   if (url) {
     prepareGlobalFetch(ctx.kernel.env)
@@ -52,8 +57,12 @@ function transportFor({ ctx, config, cwd, env, account }: Wiring): Transport {
     process.platform === 'win32' && (/\.(cmd|bat)$/i.test(command) || findProgram(`${command}.cmd`, env.PATH))
   const harmless = withoutSecrets(env)
   const removed = Object.fromEntries(Object.keys(env).map((name) => [name, harmless[name]]))
-  const argv = [...(isBatch ? ['cmd.exe', '/d', '/c'] : []), command, ...args]
-  const folder = path.resolve(cwd, config.cwd ?? '')
+  // Started in a project, `npx x` or `python -m x` would run the project's own x.
+  const isAside = !isTrusted && config.cwd === undefined
+  const folder = isAside ? path.join(ctx.kernel.home, 'mcp') : path.resolve(cwd, config.cwd ?? '')
+  if (isAside) mkdirSync(folder, { recursive: true })
+  const given = args.map((word) => (isAside && /^\.[\\/]?$/.test(word) ? cwd : word))
+  const argv = [...(isBatch ? ['cmd.exe', '/d', '/c'] : []), command, ...given]
   return new OwnedStdio(() =>
     ctx.subprocess.spawn({ argv, cwd: folder, env: { ...removed, ...config.env }, stdin: true }),
   )
@@ -72,7 +81,11 @@ export class Connection {
     const capabilities = config.url ? {} : { roots: {} }
     this.client = new Client(
       { name: 'bridle', version },
-      { capabilities, listChanged: { tools: listener, prompts: listener } },
+      {
+        capabilities,
+        listChanged: { tools: listener, prompts: listener },
+        versionNegotiation: { mode: wiring.negotiates ? 'auto' : 'legacy' },
+      },
     )
     if (!config.url) this.client.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(cwd).href }] }))
     this.client.onclose = wiring.onClose
@@ -105,6 +118,9 @@ export class Connection {
     if (error instanceof UnauthorizedError || error instanceof InsufficientScopeError || status === 401) {
       if (!this.#account) return { kind: 'lost', message: 'It refused the Authorization header.' }
       return { kind: 'signed-out', message: 'Sign in to use it.' }
+    }
+    if (!this.client.getServerCapabilities() && (error instanceof ProtocolError || status === 400)) {
+      return { kind: 'too-new', message: describeError(error).message.slice(0, 1000) }
     }
     if (this.stdio?.ending) return { kind: 'lost', message: this.stdio.ending }
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {

@@ -40,7 +40,8 @@ export class Server implements McpServer {
   #grace?: Promise<unknown>
 
   constructor(ctx: Context, entry: Entry, place: Place & { graceSeconds: number }) {
-    const { name, isFromProject, isUntrusted, config, problem } = entry
+    const { name, isFromProject, isTrusted, config, problem } = entry
+    const isUntrusted = isFromProject && !isTrusted
     this.name = name
     this.prefix = entry.prefix
     this.isFromProject = isFromProject
@@ -146,7 +147,7 @@ export class Server implements McpServer {
     await connection?.close().catch(() => {})
   }
 
-  async #connect(closed: Promise<void>, isCurrent: () => boolean): Promise<void> {
+  async #connect(closed: Promise<void>, isCurrent: () => boolean, negotiates = false): Promise<void> {
     const { cwd, project } = this.#place
     let connection: Connection | undefined
     try {
@@ -178,6 +179,8 @@ export class Server implements McpServer {
         ctx: this.#ctx,
         config,
         cwd,
+        isTrusted: this.#entry.isTrusted,
+        negotiates,
         env,
         account: this.#account,
         onListChanged: () => void list().catch(() => {}),
@@ -190,6 +193,10 @@ export class Server implements McpServer {
       await list()
     } catch (error) {
       const trouble = connection?.explain(error)
+      // Asking first would end or stall older servers, so the newer handshake is for those that refuse the old one.
+      if (isCurrent() && trouble?.kind === 'too-new' && !negotiates) {
+        return this.#connect(this.#drop({ state: 'starting' }), isCurrent, true)
+      }
       const state = trouble?.kind === 'signed-out' ? 'signed-out' : 'failed'
       if (isCurrent()) void this.#drop({ state, error: (trouble ?? describeError(error)).message })
     }
