@@ -75,10 +75,15 @@ export default definePlugin({
       for (const [agent, hooks] of hooked)
         if (agent.project === project) hooks.dropUnless(trust.status(project).state === 'trusted')
     })
-    ctx.on('agent/disposing', async (agent) => {
-      await hooked.get(agent)?.end()
-      hooked.delete(agent)
-    })
+    // First, while the agent still has its sandbox.
+    ctx.on(
+      'agent/disposing',
+      async (agent) => {
+        await hooked.get(agent)?.end()
+        hooked.delete(agent)
+      },
+      { prepend: true },
+    )
     ctx.effect(() => () => hooked.forEach((hooks) => hooks.abort()))
   },
 })

@@ -185,6 +185,19 @@ test('hooks hear of a request that waits, and of compaction', async () => {
   expect(model.requests.map(({ raw }) => raw.includes('Use tabs.'))).toEqual([false, false, false, true])
 })
 
+test('a hook from home stays in the sandbox until the project is trusted', async () => {
+  const { ctx, agent, cwd, scratch } = await withHooks({ Stop: [on('touch "$HOME/outside"')] }, [done, done])
+  const outside = path.join(scratch.user, 'outside')
+  await ask(agent)
+  expect(existsSync(outside)).toBe(false)
+  expect(eventsOf(agent, 'hook/ran')).toMatchObject([
+    { outcome: 'failed', text: expect.stringContaining('bridle trust') },
+  ])
+  ctx.trust.grantForNow(cwd)
+  await ask(agent)
+  expect(existsSync(outside)).toBe(true)
+})
+
 test("a project's hooks run only while they and their scripts are as they were trusted", async () => {
   const { ctx, agent, cwd, at, outcomes } = await withHooks({}, () => done)
   writeFiles(cwd, {

@@ -104,7 +104,7 @@ function argvOf({ command, args, shell }: Hook, project: string, searchPath?: st
 
 /** Never rejects. As in both formats, only exit code 2 blocks: any other failure is shown, and the work goes on. */
 export async function runHook(
-  subprocess: Subprocess,
+  subprocess: Pick<Subprocess, 'environment' | 'spawn'>,
   hook: Hook,
   { cwd, project }: Agent,
   payload: object,

@@ -14,6 +14,7 @@ import { callFields, meetsCondition, namesOf } from './dialects.ts'
 import { runHook, type Answer } from './run.ts'
 
 const MAX_TOKENS = 4000
+const CONFINED = 'It ran in the sandbox, because this project is not trusted. `bridle trust` changes that.'
 const BLOCKABLE = ['UserPromptSubmit', 'PreToolUse', 'PermissionRequest']
 
 export interface Occasion {
@@ -106,7 +107,7 @@ export class Runner {
       ...fields?.(hook),
     }
     const stop = AbortSignal.any([this.ended.signal, ...(signal && !hook.async ? [signal] : [])])
-    const full = await runHook(this.#ctx.subprocess, hook, this.#agent, payload, stop)
+    const full = await this.#execute(hook, payload, stop)
     if (stop.aborted) return { hook }
     const { context, reason, message, failure } = full
     const answer: Answer = hook.async ? { context, message: message ?? reason, failure } : full
@@ -123,6 +124,16 @@ export class Runner {
       this.#agent.inject(userMessage(answer.context, { source: 'hook', key: `hook:${event}` }))
     this.halt ??= answer.halt
     return { ...answer, hook }
+  }
+
+  /** A hook from home, such as `npx prettier`, readily runs the project's own code. So that takes trust, or the sandbox. */
+  async #execute(hook: Hook, payload: object, stop: AbortSignal): Promise<Answer> {
+    const { sandbox, subprocess, trust } = this.#ctx
+    const agent = this.#agent
+    if (trust.status(agent.project).state === 'trusted') return runHook(subprocess, hook, agent, payload, stop)
+    const spawn: typeof subprocess.spawn = (request) => sandbox.spawn(agent, request)
+    const answer = await runHook({ environment: () => subprocess.environment(), spawn }, hook, agent, payload, stop)
+    return { ...answer, failure: answer.failure && `${answer.failure}\n${CONFINED}` }
   }
 
   #commonFields(): object {
