@@ -81,4 +81,6 @@ test('a diff of 20,000 lines draws only what is in view', async ({ launch, scrat
     await expect(diff).toContainText('row 20000', { timeout: 500 })
   }).toPass()
   expect(await page.getByRole('insertion').count()).toBeLessThan(300)
+  await page.setViewportSize({ width: 1000, height: 640 })
+  await expect(button(page, 'Revert file')).toBeInViewport()
 })

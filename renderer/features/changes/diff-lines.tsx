@@ -14,6 +14,7 @@ export interface DiffExtras {
   underLine?(line: Line): ReactNode
 }
 
+const LINE_PX = 19
 const TAGS = { same: 'div', added: 'ins', removed: 'del' } as const
 
 /** The syntax colours, cut where a changed word starts or ends. */
@@ -118,6 +119,8 @@ export function DiffLines({ path, hunks, isSplit, ...extras }: DiffLinesProps): 
       style={{ '--digits': `${Math.max(2, digits) + 1}ch` } as CSSProperties}
       onKeyDown={arrowsMove('button.review-gutter')}
       data={blocks}
+      // Without an estimate, the list would start by drawing dozens of blocks.
+      itemSize={(LINE_PX * blocks.reduce((sum, { rows }) => sum + rows.length, 0)) / blocks.length}
     >
       {(block, index) => <BlockView key={index} block={block} path={path} extras={extras} />}
     </VList>

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { FileChange } from '#capabilities/fs/fs'
 import type { Agent } from '#core/agent/agent'
 import { describeError } from '#core/errors'
@@ -55,6 +56,8 @@ export class Recorder {
   /** Resolves after a scan that starts from now on. */
   scan(): Promise<void> {
     return (this.#nextScan ??= this.inTurn(async () => {
+      // Lets the model's request go out first.
+      await nextTurn()
       this.#nextScan = undefined
       const activities = [...this.#activities]
       for (const activity of activities) if (activity.end) this.#activities.delete(activity)
@@ -100,8 +103,11 @@ export class Recorder {
     const activity: Activity = { owners, callId, background, start }
     const tellOthers = (time: number): void => {
       const running = this.#activities.values().filter((each) => !each.background && !each.end && each !== activity)
-      if (!background && running.next().done)
-        this.#vault.run(this.#folder, 'setRunning', !activity.end, time).catch(() => {})
+      if (background || !running.next().done) return
+      const isRunning = !activity.end
+      nextTurn()
+        .then(() => this.#vault.run(this.#folder, 'setRunning', isRunning, time))
+        .catch(() => {})
     }
     this.#activities.add(activity)
     tellOthers(start)
@@ -139,18 +145,19 @@ export class Recorder {
       const stats = entryAt(file)
       return `${stats?.isFile() ? modeBits(stats) : 644}:${hashBytes(bytes)}`
     }
-    return this.inTurn(async () => {
+    let written: Version | undefined
+    const done = this.inTurn(async () => {
       const old = before && version(before)
       if (old)
         await save(old, before)
           .then((found) => this.#attribute(found, [...this.#activities]))
           .catch(report)
       await write()
-      const made = { path: relative, before: old, after: version(after) }
+      const made = { path: relative, before: old, after: (written = version(after)) }
       for (const { session } of owners) session.append('files/changed', { by: 'tool', callId, changes: [made] })
-      const saved = save(made.after, after).catch(report)
-      void this.inTurn(() => saved)
     })
+    this.inTurn(async () => written && nextTurn(written).then((as) => save(as, after))).catch(report)
+    return done
   }
 
   async #attribute(found: Found[], activities: Activity[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import type { Agent } from '#core/agent/agent'
 import type { Context } from '#core/kernel/plugin'
 import type { Projection } from '#core/session/events'
@@ -23,7 +24,7 @@ interface TurnState {
   start: number
   timer?: NodeJS.Timeout
   /** Whether the turn's checkpoint was made. Absent until its first command. */
-  watched?: Promise<boolean>
+  isWatched?: boolean
 }
 
 const writesFiles = (tool: Tool): boolean => tool.writesFiles ?? tool.card === 'terminal'
@@ -76,15 +77,15 @@ export function watchAgents(
     }
   }
 
-  async function checkpoint(agent: Agent, since: number): Promise<boolean> {
-    const recorder = recorderOf(agent)
+  /** Has the folder stored as it is before a command and, once in a turn, logged. */
+  async function prepare(agent: Agent, turn: TurnState, recorder: Recorder): Promise<void> {
     try {
-      await recorder.catchUp(since)
-      await recorder.checkpoint(touch(agent))
-      return true
+      await recorder.catchUp(turn.isWatched ? 0 : turn.start)
+      if (!turn.isWatched) await recorder.checkpoint(touch(agent))
+      turn.isWatched = true
     } catch (error) {
       recorder.report(touch(agent), error)
-      return false
+      turn.isWatched = false
     }
   }
 
@@ -122,20 +123,13 @@ export function watchAgents(
     if (!writesFiles(tool) || (tool.card === 'terminal' && !canWrite(agent) && !approved.has(call))) return next()
     const turn = turns.get(agent) ?? { start: Date.now() }
     const recorder = recorderOf(agent)
-    const isFirst = !turn.watched
-    const ready = async (): Promise<boolean> => {
-      const isWatched = await (turn.watched ??= checkpoint(agent, turn.start))
-      if (isWatched && !isFirst && !recorder.isFresh)
-        await recorder.catchUp(0).catch((error: unknown) => recorder.report(touch(agent), error))
-      return isWatched
+    if (turn.isWatched === undefined || (turn.isWatched && !recorder.isFresh)) {
+      const { promise, resolve } = Promise.withResolvers<unknown>()
+      using _ = addAbortListener(signal, resolve)
+      await Promise.race([prepare(agent, turn, recorder), promise])
+      signal.throwIfAborted()
     }
-    const stopped = Promise.withResolvers<boolean>()
-    const stop = (): void => stopped.resolve(false)
-    signal.addEventListener('abort', stop)
-    const isWatched = await Promise.race([ready(), stopped.promise])
-    signal.removeEventListener('abort', stop)
-    signal.throwIfAborted()
-    const end = isWatched ? recorder.begin(touch(agent), call.id, false) : undefined
+    const end = turn.isWatched ? recorder.begin(touch(agent), call.id, false) : undefined
     return next().finally(end)
   })
 
