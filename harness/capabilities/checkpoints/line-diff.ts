@@ -14,7 +14,7 @@ const CONTEXT = 3
 const MAX_EDIT_LENGTH = 1000
 const NO_NEWLINE = '\\ No newline at the end of the file'
 
-export const isBinary = (bytes: Buffer): boolean => bytes.includes(0)
+const isBinary = (bytes: Buffer): boolean => bytes.includes(0)
 
 /** Latin-1 gives each byte a character, so lines in any encoding join up to the same bytes again. */
 const linesOf = (bytes: Buffer): string[] => bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? []

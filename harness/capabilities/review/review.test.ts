@@ -33,3 +33,13 @@ test('hooks stay in the sandbox until the project is trusted, and a refused comm
   await ctx.review.commit(agent, 'Add', ['new'])
   expect([fs.existsSync(mark), git(cwd, 'status', '--porcelain')]).toEqual([true, ''])
 })
+
+test("in a worktree, the commit goes to the agent's own branch", async () => {
+  const { ctx, cwd, scratch } = await testHarness()
+  initRepository(cwd)
+  const [root, branch] = [path.join(scratch.root, 'tree'), 'bridle/one/work']
+  git(cwd, 'worktree', 'add', '-qb', branch, root)
+  writeFiles(root, { new: 'n' })
+  await ctx.review.commit(await ctx.agents.create({ cwd, worktree: { root, cwd: root, branch } }), 'Add', ['new'])
+  expect([branch, 'main'].map((name) => git(cwd, 'log', '-1', '--format=%s', name))).toEqual(['Add', 'Start'])
+})

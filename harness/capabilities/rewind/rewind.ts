@@ -3,7 +3,7 @@ import type { Restoration, Restored } from '#capabilities/checkpoints/results'
 import type { Agent } from '#core/agent/agent'
 import type { Rewound } from './results.ts'
 
-export interface RewindRequest {
+interface RewindRequest {
   /** The seq of the start of the first turn to take back. */
   turn: number
   conversation: boolean

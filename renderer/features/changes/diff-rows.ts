@@ -13,7 +13,7 @@ export interface Line {
 }
 
 /** One line of a unified diff, or the two sides of a split one. */
-export type Row = (Line | undefined)[]
+type Row = (Line | undefined)[]
 
 /** What the list draws as one item. Only a hunk's first block has a heading. */
 export interface Block {
