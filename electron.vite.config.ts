@@ -11,6 +11,7 @@ export default defineConfig({
         input: [
           'main/index.ts',
           'harness/capabilities/code/providers/isolate-worker.ts',
+          'harness/capabilities/web/providers/markdown-worker.ts',
           'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
         ],
         output: { chunkFileNames: '[name]-[hash].js' },

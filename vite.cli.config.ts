@@ -10,6 +10,7 @@ export default defineConfig({
       input: [
         'harness/hosts/cli/main.ts',
         'harness/capabilities/code/providers/isolate-worker.ts',
+        'harness/capabilities/web/providers/markdown-worker.ts',
         'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
       ],
     },

@@ -4,6 +4,7 @@ import type { Endpoint } from './define.ts'
 import { approvalEndpoints } from './endpoints/approvals.ts'
 import { changeEndpoints } from './endpoints/changes.ts'
 import { contextEndpoints } from './endpoints/context.ts'
+import { integrationEndpoints } from './endpoints/integrations.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { mcpEndpoints } from './endpoints/mcp.ts'
 import { modelEndpoints } from './endpoints/models.ts'
@@ -25,6 +26,7 @@ export const contract = {
   ...approvalEndpoints,
   ...sessionEndpoints,
   ...jobEndpoints,
+  ...integrationEndpoints,
   ...contextEndpoints,
   ...changeEndpoints,
   ...teamEndpoints,

@@ -4,6 +4,7 @@
 - { id: workspace-api, plugin: workspace-api }
 - { id: context-api, plugin: context-api }
 - { id: changes-api, plugin: changes-api }
+- { id: integrations-api, plugin: integrations-api }
 - { id: jobs-api, plugin: jobs-api }
 - { id: approvals-api, plugin: approvals-api }
 - { id: team-api, plugin: team-api }

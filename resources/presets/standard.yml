@@ -5,6 +5,7 @@ bundles:
   - job-tools
   - team-tools
   - search-tool
+  - outward-tools
   - file-tools
   - skills
   - late-tools

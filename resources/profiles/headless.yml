@@ -10,6 +10,7 @@ bundles:
   - rewind
   - transfer
   - worktrees
+  - outward
   - approvals
   - mcp
   - hooks

@@ -111,7 +111,11 @@ export default definePlugin({
     })
 
     sandbox.addGrantSource(ctx, (agent) =>
-      book.rulesOf(agent).flatMap(({ need, tool, prefix }) => (tool || prefix || need.kind === 'call' ? [] : need)),
+      book
+        .rulesOf(agent)
+        .flatMap(({ need, tool, prefix }) =>
+          tool || prefix || need.kind === 'call' || need.kind === 'host' ? [] : need,
+        ),
     )
 
     ctx.provide('approvals', {

@@ -21,8 +21,16 @@ export const PERMISSION_PRESETS = {
 export type PermissionPreset = keyof typeof PERMISSION_PRESETS
 export const PERMISSION_PRESET_NAMES = Object.keys(PERMISSION_PRESETS) as PermissionPreset[]
 
-/** A widening of the sandbox, or leave to make a call at all. */
-export type Need = Grant | { kind: 'call'; reason?: string }
+/** Leave for a web tool to reach one origin, as in `https://example.com`. It gives commands nothing. */
+export interface HostNeed {
+  kind: 'host'
+  origin: string
+  /** Even at an address on this machine or its local network. */
+  private?: true
+}
+
+/** A widening of the sandbox, or leave to reach a host or to make a call at all. */
+export type Need = Grant | HostNeed | { kind: 'call'; reason?: string }
 
 /** Meets one need in advance. With no `tool`, it widens the sandbox for everything that the agent does. */
 export interface Rule {
@@ -65,6 +73,12 @@ export interface Decided {
   comment?: string
   /** Those that allowed it, or that the person added. */
   rules?: Rule[]
+}
+
+declare module '#core/tools/tool' {
+  interface PermissionMap {
+    host: Omit<HostNeed, 'kind'> & { reason: string }
+  }
 }
 
 declare module '#capabilities/person/requests' {

@@ -56,6 +56,9 @@ function meets(held: Need, need: Need): boolean {
   if (held.kind === 'path') {
     return need.kind === 'path' && held.path === need.path && (held.access === 'write' || need.access === 'read')
   }
+  if (held.kind === 'host') {
+    return need.kind === 'host' && held.origin === need.origin && (held.private || !need.private)
+  }
   return held.kind === need.kind
 }
 
@@ -72,6 +75,7 @@ export function coveringRules(rules: Rule[], subject: Subject, need: Need): Rule
 
 function withoutReason(need: Need): Need {
   if (need.kind === 'path') return { kind: 'path', path: need.path, access: need.access }
+  if (need.kind === 'host') return { kind: 'host', origin: need.origin, ...(need.private && { private: true }) }
   return need.kind === 'call' ? need : { kind: need.kind }
 }
 

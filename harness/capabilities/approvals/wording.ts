@@ -14,6 +14,7 @@ export const visible = (text: string): string =>
 
 export function describeNeed(need: Need): string {
   if (need.kind === 'path') return `${need.access} ${visible(need.path)}`
+  if (need.kind === 'host') return `fetch from ${need.private ? 'the private address ' : ''}${need.origin}`
   return need.kind === 'network' ? 'use the network' : 'run'
 }
 
@@ -26,5 +27,8 @@ export function describeRule({ need, tool, prefix, exact }: Rule): {
   const command = prefix ? `${prefix.join(' ')} …` : exact?.script
   const subject = command ?? (tool ? `Any ${tool} call` : 'Any command or file tool')
   const place = exact?.cwd ? ` in ${visible(exact.cwd)}` : ''
-  return { subject: visible(subject), isCommand: command !== undefined, may: `may ${describeNeed(need)}${place}` }
+  // Another agent's requests come under the name `AGENT:KIND`.
+  const outside = tool?.includes(':') ? ` outside the sandbox, for ${tool.split(':')[0]}` : ''
+  const may = `may ${describeNeed(need)}${place}${outside}`
+  return { subject: visible(subject), isCommand: command !== undefined, may }
 }

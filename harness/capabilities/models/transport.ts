@@ -1,4 +1,5 @@
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from 'node:http'
+import type { LookupFunction } from 'node:net'
 import { describeError } from '#core/errors'
 import { LlmError } from '#core/llm/llm-error'
 
@@ -7,6 +8,8 @@ export interface Outgoing {
   headers: OutgoingHttpHeaders
   body: Uint8Array[]
   signal: AbortSignal
+  /** Resolves the host for a new connection that takes no proxy. */
+  lookup?: LookupFunction
 }
 
 type Environment = Record<string, string | undefined>
@@ -81,7 +84,7 @@ export class Transport {
 
   /** Rejects with an `LlmError`. Pass the response's own errors through `networkError`. */
   send(url: URL, outgoing: Outgoing): Promise<IncomingMessage> {
-    const { method, body, signal } = outgoing
+    const { method, body, signal, lookup } = outgoing
     const client = url.protocol === 'https:' ? process.getBuiltinModule('https') : process.getBuiltinModule('http')
     const seconds = this.#idleSeconds()
     const length = body.reduce((sum, part) => sum + part.length, 0)
@@ -93,7 +96,7 @@ export class Transport {
       }
       const agent = this.#agents.get(url.protocol)
       let response: IncomingMessage | undefined
-      const request = client.request(url, { method, headers, signal, agent, timeout: seconds * 1000 })
+      const request = client.request(url, { method, headers, signal, agent, lookup, timeout: seconds * 1000 })
       request.on('response', (incoming) => resolve((response = incoming)))
       request.on('timeout', () => (response ?? request).destroy(stalled(url.host, seconds)))
       request.on('error', (error: NodeJS.ErrnoException) => {

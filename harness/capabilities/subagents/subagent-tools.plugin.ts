@@ -33,7 +33,7 @@ export default definePlugin({
       input: z.object({
         prompt: nonBlank,
         name: z.optional(z.string()),
-        context: z.optional(z.enum(subagents.providerNames())),
+        context: z.optional(z.string()),
         background: z.optional(z.boolean()),
         continuable: z.optional(z.boolean()),
         worktree: z.optional(z.boolean()),

@@ -47,7 +47,8 @@ export type SubagentProvider = (parent: Agent, request: SubagentRequest, worktre
 
 export interface Subagents {
   provider(ctx: Context, name: string, provider: SubagentProvider): () => Promise<void>
-  providerNames(): string[]
+  /** For providers that come and go with the settings. A registered one of the same name wins. */
+  source(ctx: Context, name: string, list: () => [string, SubagentProvider][]): () => Promise<void>
   /** Returns at once: a child beyond the concurrency limit waits for its turn. */
   start(parent: Agent, request: SubagentRequest): Promise<SubagentRun>
   /** Steers a working child, or sets a continuable one to work again, in the background. */

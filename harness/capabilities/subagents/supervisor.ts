@@ -38,6 +38,7 @@ export class Supervisor implements Subagents {
   readonly #worktrees: Worktrees
   readonly #limits: Limits
   readonly #providers = new Registry<SubagentProvider>('subagent provider')
+  readonly #sources = new Registry<() => [string, SubagentProvider][]>('source of subagent providers')
   readonly #runs = new WeakMap<Agent, Run>()
   /** Children that are being made, and so are not yet in their parent's log. */
   readonly #starting = new WeakMap<Agent, number>()
@@ -53,8 +54,8 @@ export class Supervisor implements Subagents {
     return this.#providers.add(ctx, name, provider)
   }
 
-  providerNames(): string[] {
-    return [...this.#providers.visible().keys()].sort()
+  source(ctx: Context, name: string, list: () => [string, SubagentProvider][]): () => Promise<void> {
+    return this.#sources.add(ctx, name, list)
   }
 
   lineage(agent: Agent): Agent[] {
@@ -159,10 +160,12 @@ export class Supervisor implements Subagents {
   async #create(parent: Agent, request: SubagentRequest): Promise<Agent> {
     const { maxDepth, maxUnsettled } = this.#limits
     const { provider: name = 'fresh', signal } = request
-    const provider = this.#providers.get(name)
+    const sourced = [...this.#sources.visible().values()].flatMap((list) => list())
+    const providers = new Map([...sourced, ...this.#providers.visible()])
+    const provider = providers.get(name)
     const starting = this.#starting.get(parent) ?? 0
     signal?.throwIfAborted()
-    if (!provider) throw new BridleError('NO_PROVIDER', `"${name}" is none of ${this.providerNames().join(', ')}.`)
+    if (!provider) throw new BridleError('NO_PROVIDER', `"${name}" is none of ${[...providers.keys()].join(', ')}.`)
     if (this.lineage(parent).length > maxDepth) {
       throw new BridleError('TOO_DEEP', `Subagents nest at most ${maxDepth} deep. Do this yourself.`)
     }

@@ -39,6 +39,8 @@ declare module '@deepseek-ai/cordis' {
     'agent/cancelled'(agent: Agent): void
     /** Its work has stopped; its scope and session are about to close. */
     'agent/disposing'(agent: Agent): void | Promise<void>
+    /** Around a turn. A listener that does not call `next` runs the turn its own way. */
+    'agent/turn'(agent: Agent, signal: AbortSignal, next: () => Promise<void>): Promise<void>
     /** A throw ends the turn as failed. */
     'agent/pre-step'(step: PreStep): void | Promise<void>
     /** May return another header, which is then logged. The messages must stay the session's history. */

@@ -47,6 +47,8 @@ export default definePlugin({
       }
     }
 
-    ctx.provide('loop', { runTurn } satisfies Loop)
+    ctx.provide('loop', {
+      runTurn: (agent, signal) => agent.scope.waterfall('agent/turn', agent, signal, () => runTurn(agent, signal)),
+    } satisfies Loop)
   },
 })

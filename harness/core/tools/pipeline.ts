@@ -1,7 +1,7 @@
 import { BridleError, describeError } from '../errors.ts'
 import { textBlocks, wellFormed, type ContentBlock } from '../llm/messages.ts'
 import { validate } from '../validate.ts'
-import type { Decision, Guard, ToolCall, ToolResult, Verdict } from './tool.ts'
+import type { Decision, Guard, Permission, ToolCall, ToolResult, Verdict } from './tool.ts'
 
 /** Tools keep their own output far below this; it stops one that does not from filling the model's window. */
 const MAX_RESULT_CHARS = 200_000
@@ -20,16 +20,18 @@ function assertNotStopped(call: ToolCall): void {
   if (call.signal.aborted) throw new BridleError('TOOL_NOT_STARTED', 'The turn was stopped before this call started.')
 }
 
+/** Also for what a call finds that it needs only once it runs. */
+export function approve(call: ToolCall, permissions: Permission[]): Promise<Verdict> {
+  return call.agent.scope.waterfall('tools/approve', call, permissions, async () => NO_ONE_TO_ASK)
+}
+
 async function authorize(call: ToolCall, guards: () => Iterable<Guard>): Promise<void> {
   const { scope } = call.agent
   assertNotStopped(call)
   const decision = await scope.waterfall('tools/pre-execute', call, async (): Promise<Decision> => ({
     decision: 'allow',
   }))
-  const verdict =
-    decision.decision === 'ask'
-      ? await scope.waterfall('tools/approve', call, decision.permissions, async () => NO_ONE_TO_ASK)
-      : decision
+  const verdict = decision.decision === 'ask' ? await approve(call, decision.permissions) : decision
   assertNotStopped(call)
   if (verdict.decision === 'deny') throw new BridleError('DENIED', verdict.reason)
   for (const guard of guards()) {

@@ -12,6 +12,7 @@ export const GRANT_OPTIONS = {
   'allow-read': { type: 'string', multiple: true },
   'allow-write': { type: 'string', multiple: true },
   'allow-command': { type: 'string', multiple: true },
+  'allow-host': { type: 'string', multiple: true },
   'allow-tool': { type: 'string', multiple: true },
   'trust-project': { type: 'boolean' },
 } as const
@@ -19,6 +20,7 @@ export const GRANT_OPTIONS = {
 export const GRANT_USAGE = `--permissions NAME      ${PERMISSION_PRESET_NAMES.join(', ')}
     --allow-network, --allow-read PATH, --allow-write PATH   widen the sandbox for this run
     --allow-command "WORDS" commands that start so may run, and have the network if they ask
+    --allow-host HOST       web_fetch may read this host (https://, unless given), even a private one
     --allow-tool NAME       calls of this tool need no approval to run
     --trust-project         load the project's own configuration for this run`
 
@@ -44,6 +46,12 @@ export async function grantInAdvance({ approvals, trust }: Context, values: Valu
   for (const command of values['allow-command'] ?? []) {
     const prefix = await approvals.prefixOf(command)
     rules.push({ need: { kind: 'call' }, prefix }, { need: { kind: 'network' }, prefix })
+  }
+  for (const host of values['allow-host'] ?? []) {
+    const origin = URL.parse(host.includes('://') ? host : `https://${host}`)?.origin ?? ''
+    if (!/^https?:[^*]*$/.test(origin))
+      throw usageError('--allow-host takes one host, as in example.com or http://localhost:3000.')
+    rules.push({ need: { kind: 'host', origin, private: true } })
   }
   for (const tool of values['allow-tool'] ?? []) rules.push({ need: { kind: 'call' }, tool })
   approvals.allowInAdvance(rules)

@@ -1,0 +1,5 @@
+export interface ServerStatus {
+  name: string
+  extensions: string[]
+  state: 'found' | 'missing' | 'off'
+}

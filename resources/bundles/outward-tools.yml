@@ -1,0 +1,3 @@
+- { id: web-fetch, plugin: web-fetch }
+- { id: web-search-tool, plugin: web-search-tool }
+- { id: lsp-tool, plugin: lsp-tool }

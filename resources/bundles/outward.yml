@@ -1,0 +1,4 @@
+- { id: web-search, plugin: web-search }
+- { id: search-apis, plugin: search-apis }
+- { id: lsp, plugin: lsp }
+- { id: outside-agents, plugin: outside-agents }
