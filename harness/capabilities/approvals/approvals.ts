@@ -1,5 +1,5 @@
 import type { Agent } from '#core/agent/agent'
-import type { KeptRule, PermissionPair, PermissionPreset, Rule } from './events.ts'
+import type { HostNeed, KeptRule, PermissionPair, PermissionPreset, Rule } from './events.ts'
 
 export interface Approvals {
   /** What a new session starts with. */
@@ -13,6 +13,12 @@ export interface Approvals {
   allowInAdvance(rules: Rule[]): void
   /** The words of one plain command. Throws `BAD_RULE` for anything more. */
   prefixOf(command: string): Promise<string[]>
+}
+
+declare module '#core/tools/tool' {
+  interface PermissionMap {
+    host: Omit<HostNeed, 'kind'> & { reason: string }
+  }
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -75,12 +75,6 @@ export interface Decided {
   rules?: Rule[]
 }
 
-declare module '#core/tools/tool' {
-  interface PermissionMap {
-    host: Omit<HostNeed, 'kind'> & { reason: string }
-  }
-}
-
 declare module '#capabilities/person/requests' {
   interface RequestMap {
     approval: { details: ApprovalDetails; answer: ApprovalAnswer }

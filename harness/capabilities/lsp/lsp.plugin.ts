@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import * as z from 'zod/mini'
 import type { FileChange } from '#capabilities/fs/fs'
-import { findProgram } from '#capabilities/subprocess/find-program'
+import { findCommand } from '#capabilities/subprocess/find-command'
 import type { Agent } from '#core/agent/agent'
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
@@ -43,7 +43,7 @@ export default definePlugin({
         const root = spec.markers?.length ? markedRoot(cwd, file, spec.markers) : cwd
         if (!root && isEdit) return []
         // A command that the person wrote is tried even so: it may be relative, or exist only where commands run.
-        const argv = findProgram(env, spec.command) ?? configured()?.[spec.name]?.command
+        const argv = findCommand(env, spec.command) ?? configured()?.[spec.name]?.command
         const key = JSON.stringify([spec, root ?? cwd])
         return argv && !(isEdit && broken.has(key)) ? { spec, argv, root: root ?? cwd, key } : []
       })
@@ -80,7 +80,7 @@ export default definePlugin({
         return allServers(configured()).map(({ name, extensions, enabled, command }) => ({
           name,
           extensions,
-          state: enabled === false ? 'off' : findProgram(env, command) ? 'found' : 'missing',
+          state: enabled === false ? 'off' : findCommand(env, command) ? 'found' : 'missing',
         }))
       },
     } satisfies Lsp)

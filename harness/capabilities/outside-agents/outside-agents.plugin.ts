@@ -1,4 +1,4 @@
-import { findProgram } from '#capabilities/subprocess/find-program'
+import { findCommand } from '#capabilities/subprocess/find-command'
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import type { ModelInfo } from '#core/llm/model-info'
@@ -83,7 +83,7 @@ export default definePlugin({
           install,
           limits,
           enabled: on,
-          installed: findProgram(env, command) !== undefined,
+          installed: findCommand(env, command) !== undefined,
         }))
       },
     } satisfies OutsideAgents)

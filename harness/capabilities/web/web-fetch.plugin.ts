@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import type {} from '#capabilities/approvals/events'
+import type {} from '#capabilities/approvals/approvals'
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { textBlocks } from '#core/llm/messages'

@@ -16,9 +16,9 @@ import {
 import { prepareGlobalFetch } from '#capabilities/models/transport'
 import type { Environment } from '#capabilities/subprocess/subprocess'
 import { describeError } from '#core/errors'
+import { findCommand } from '#capabilities/subprocess/find-command'
 import type { Context } from '#core/kernel/plugin'
 import { withoutSecrets } from '#native-sandbox/environment'
-import { findProgram } from '#native-sandbox/programs'
 import { version } from '../../../../package.json'
 import type { ServerConfig } from './config.ts'
 import { Account } from './oauth.ts'
@@ -52,9 +52,6 @@ function transportFor({ ctx, config, cwd, isTrusted, env, account }: Wiring): Tr
     const options = { authProvider: account, requestInit: { headers }, onInsufficientScope: 'throw' as const }
     return new (/sse/i.test(type) ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options)
   }
-  // On Windows npx is a batch file, which only cmd can run.
-  const isBatch =
-    process.platform === 'win32' && (/\.(cmd|bat)$/i.test(command) || findProgram(`${command}.cmd`, env.PATH))
   const harmless = withoutSecrets(env)
   const removed = Object.fromEntries(Object.keys(env).map((name) => [name, harmless[name]]))
   // Started in a project, `npx x` or `python -m x` would run the project's own x.
@@ -62,7 +59,7 @@ function transportFor({ ctx, config, cwd, isTrusted, env, account }: Wiring): Tr
   const folder = isAside ? path.join(ctx.kernel.home, 'mcp') : path.resolve(cwd, config.cwd ?? '')
   if (isAside) mkdirSync(folder, { recursive: true })
   const given = args.map((word) => (isAside && /^\.[\\/]?$/.test(word) ? cwd : word))
-  const argv = [...(isBatch ? ['cmd.exe', '/d', '/c'] : []), command, ...given]
+  const argv = findCommand({ ...env, ...config.env }, [command, ...given]) ?? [command, ...given]
   return new OwnedStdio(() =>
     ctx.subprocess.spawn({ argv, cwd: folder, env: { ...removed, ...config.env }, stdin: true }),
   )

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import { findProgram } from '#capabilities/subprocess/find-program'
+import { findCommand } from '#capabilities/subprocess/find-command'
 import type { Agent } from '#core/agent/agent'
 import { dueMessages } from '#core/agent/inbox'
 import { BridleError } from '#core/errors'
@@ -30,7 +30,7 @@ export async function runOutsideTurn(ctx: Context, spec: AgentSpec, agent: Agent
   const { sandbox, subprocess, tools, trust } = ctx
   const { session, scope } = agent
   const inherited = await subprocess.environment()
-  const argv = findProgram(inherited, spec.command)
+  const argv = findCommand(inherited, spec.command)
   const isSteered = (): boolean => agent.inbox.some(({ delivery }) => delivery === 'steer')
   let messages = await beginStep(agent, signal, true)
 
