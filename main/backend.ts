@@ -5,6 +5,8 @@ import type { Served } from '#hosts/served'
 export interface Backend {
   attach(port: MessagePortMain): void
   dispose(): Promise<void>
+  /** Says whether any agent is at work, at each change. Absent where agents go on without this machine. */
+  onWork?(listener: (isWorking: boolean) => void): void
 }
 
 export function backendOf(api: Served, dispose: Backend['dispose']): Backend {

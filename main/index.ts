@@ -1,13 +1,17 @@
 import { mkdirSync } from 'node:fs'
 import path from 'node:path'
 import { parseArgs } from 'node:util'
-import { app, dialog, type BrowserWindow } from 'electron'
-import { IPC } from '#api/desktop'
+import { app, dialog, nativeTheme, type BrowserWindow } from 'electron'
+import { CHROME_WORDS, IPC, type Chrome } from '#api/desktop'
 import { describeError } from '#core/errors'
 import { APP_OPTIONS } from '#hosts/app-options'
 import { bridleHome } from '#hosts/home'
 import type { Backend } from './backend.ts'
 import { serveWindow } from './ipc.ts'
+import { guardQuit } from './lifetime.ts'
+import { addTextMenu, showFirstMenuBar, showMenuBar } from './menus.ts'
+import { showRecent } from './recent.ts'
+import { checkForUpdates } from './updates.ts'
 import { bringToFront, createWindow, prepareSession, registerScheme } from './window.ts'
 
 // Not strict, because Chromium's own switches arrive on the same line.
@@ -27,16 +31,23 @@ async function startBackend(): Promise<Backend> {
 async function run(): Promise<void> {
   let window: BrowserWindow | undefined
   let listening = false
+  let words = CHROME_WORDS
   const sendFolders = (): void => {
     if (listening) for (const folder of waitingFolders.splice(0)) window?.webContents.send(IPC.openFolder, folder)
   }
-  const ready = app.whenReady().then(prepareSession)
+  const ready = app.whenReady().then(prepareSession).then(showFirstMenuBar)
   const backend = startBackend().catch(async (error: unknown) => {
     console.error(describeError(error).message)
     await ready
     dialog.showErrorBox('Bridle cannot start', describeError(error).message)
     return process.exit(1)
   })
+  const setChrome = (chrome: Chrome): void => {
+    words = chrome.words
+    nativeTheme.themeSource = chrome.theme
+    showMenuBar(chrome.menuBar, (id) => void show().then(() => window?.webContents.send(IPC.menu, id)))
+    if (!attachedTo) showRecent(chrome, (folder) => void show([folder]))
+  }
   const show = async (folders: string[] = []): Promise<void> => {
     waitingFolders.push(...folders)
     await ready
@@ -44,9 +55,16 @@ async function run(): Promise<void> {
     else {
       listening = false
       window = createWindow(options.ssh)
-      serveWindow(window, backend, () => {
-        listening = true
-        sendFolders()
+      window.webContents.on('did-navigate', () => (listening = false))
+      window.webContents.on('render-process-gone', () => (listening = false))
+      addTextMenu(window, () => words)
+      serveWindow(window, backend, {
+        isLocal: !options.ssh,
+        setChrome,
+        onWantFolders() {
+          listening = true
+          sendFolders()
+        },
       })
     }
     sendFolders()
@@ -58,13 +76,9 @@ async function run(): Promise<void> {
     event.preventDefault()
     void show([folder])
   })
-  // On macOS an app outlives its window, and so do its agents.
-  app.on('window-all-closed', () => process.platform !== 'darwin' && app.quit())
-  app.once('will-quit', (event) => {
-    event.preventDefault()
-    void backend.then((started) => started.dispose()).finally(() => app.quit())
-  })
+  guardQuit(backend, () => words)
   await show()
+  if (!attachedTo) checkForUpdates()
 }
 
 // One app for each home, and one for each harness that it is attached to.
@@ -75,6 +89,8 @@ const userData = path.join(bridleHome(process.env), 'app', attachedTo || 'local'
 mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
 if (app.requestSingleInstanceLock(waitingFolders)) {
+  // Windows shows notifications only for the id that the installer gave the shortcut.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.bridle.desktop' : process.execPath)
   registerScheme()
   void run()
 } else {

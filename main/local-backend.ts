@@ -12,5 +12,12 @@ export async function startLocalBackend(options: HarnessOptions): Promise<Backen
   const api = ctx.get('api')
   if (!api)
     throw new BridleError('BAD_CONFIG', `The profile ${options.profile} has no API: add the bundle "api" to it.`)
-  return backendOf(api, dispose)
+  return {
+    ...backendOf(api, dispose),
+    onWork(listener) {
+      const tell = (): void => listener(ctx.agents.list().some(({ busy }) => busy))
+      ctx.on('agent/status', tell)
+      tell()
+    },
+  }
 }

@@ -1,12 +1,16 @@
 import path from 'node:path'
-import { BrowserWindow, nativeTheme, protocol, session, shell } from 'electron'
+import { app, BrowserWindow, nativeTheme, protocol, session, shell } from 'electron'
+import { CAN_INSTALL_COMMAND } from '#api/desktop'
 import { packageRoot } from '#hosts/package-root'
 import { rendererFile } from '#hosts/renderer-files'
 import { hostQuery } from '#hosts/served'
+import { canInstallCommand } from './command.ts'
 
 const SCHEME = 'bridle'
 export const PAGE_URL = `${SCHEME}://app/`
 
+/** A page that crashes again this soon would only go on doing so. The menu can still reload it. */
+const CRASH_LOOP_MS = 5000
 const PERMISSIONS = new Set(['notifications', 'clipboard-sanitized-write'])
 
 /** Must run before the app is ready. A scheme of our own gives the page an origin, which `file:` would not. */
@@ -34,6 +38,9 @@ export function createWindow(host?: string): BrowserWindow {
   const page = PAGE_URL + hostQuery(host)
   const window = new BrowserWindow({
     title: 'Bridle',
+    name: 'main',
+    windowStatePersistence: true,
+    ...(process.platform === 'linux' && { icon: path.join(packageRoot, 'resources/icons/512x512.png') }),
     width: 1440,
     height: 900,
     minWidth: 720,
@@ -42,6 +49,7 @@ export function createWindow(host?: string): BrowserWindow {
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#141517' : '#ffffff',
     webPreferences: {
       preload: path.join(packageRoot, 'dist/preload/index.cjs'),
+      additionalArguments: canInstallCommand && !host ? [CAN_INSTALL_COMMAND] : [],
       contextIsolation: true,
       sandbox: true,
       nodeIntegration: false,
@@ -58,6 +66,13 @@ export function createWindow(host?: string): BrowserWindow {
     openInBrowser(url)
     return { action: 'deny' }
   })
+  let crashedAt = 0
+  window.webContents.on('render-process-gone', (_, { reason }) => {
+    // Not from inside the event, which would take the main process down too.
+    if (reason !== 'clean-exit' && Date.now() - crashedAt > CRASH_LOOP_MS)
+      setImmediate(() => window.isDestroyed() || window.reload())
+    crashedAt = Date.now()
+  })
   void window.loadURL(page)
   return window
 }
@@ -65,4 +80,5 @@ export function createWindow(host?: string): BrowserWindow {
 export function bringToFront(window: BrowserWindow): void {
   if (window.isMinimized()) window.restore()
   window.show()
+  app.focus({ steal: true })
 }

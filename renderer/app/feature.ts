@@ -25,6 +25,8 @@ interface Command {
   title: string
   /** As in `Mod+Shift+K`; `Mod` is ⌘ on macOS and Ctrl elsewhere. */
   keys?: string[]
+  /** Where it stands in the desktop app's menu bar, if anywhere. */
+  menu?: 'app' | 'file' | 'edit' | 'view' | 'agent' | 'window' | 'help'
   run(): unknown
 }
 

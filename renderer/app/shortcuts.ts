@@ -1,7 +1,7 @@
 import { attempt } from '../ui/toast.tsx'
 import { entriesOf } from './feature.ts'
 
-const IS_MAC = navigator.userAgent.includes('Mac')
+export const IS_MAC = navigator.userAgent.includes('Mac')
 const MAC_SIGNS: Record<string, string> = { Mod: '⌘', Ctrl: '⌃', Alt: '⌥', Shift: '⇧', Enter: '↩' }
 
 export function formatKeys(keys: string): string {

@@ -3,7 +3,7 @@ import { showNextInNeed, watchForNeeds } from './attention.ts'
 
 export default {
   start: [watchForNeeds],
-  commands: [{ title: 'Go to the next agent that needs you', keys: ['Mod+J'], run: showNextInNeed }],
+  commands: [{ title: 'Go to the next agent that needs you', menu: 'agent', keys: ['Mod+J'], run: showNextInNeed }],
   send: [
     (_, next) => {
       // A browser lets a page ask only in answer to a click or a key.

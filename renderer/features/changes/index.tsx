@@ -66,5 +66,5 @@ export default {
   ],
   turnFooter: [TurnChanges],
   eventViews: [{ 'review/committed': Committed }],
-  commands: [{ title: 'Show or hide changes', keys: ['Mod+Shift+G'], run: toggleChanges }],
+  commands: [{ title: 'Show or hide changes', menu: 'view', keys: ['Mod+Shift+G'], run: toggleChanges }],
 } satisfies Feature

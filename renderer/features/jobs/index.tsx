@@ -16,7 +16,7 @@ export default {
     { id: 'jobs', title: 'Jobs', icon: Activity, Component: JobsPanel },
   ],
   commands: [
-    { title: 'Show or hide the terminal', keys: ['Ctrl+`'], run: () => toggleBottomPanel('terminal') },
-    { title: 'Show or hide the output of jobs', run: () => toggleBottomPanel('jobs') },
+    { title: 'Show or hide the terminal', menu: 'view', keys: ['Ctrl+`'], run: () => toggleBottomPanel('terminal') },
+    { title: 'Show or hide the output of jobs', menu: 'view', run: () => toggleBottomPanel('jobs') },
   ],
 } satisfies Feature

@@ -19,24 +19,32 @@ function newAgent(): void {
 export default {
   order: 10,
   commands: [
-    { title: 'New agent', keys: keysFor('Mod+T', 'Alt+T'), run: newAgent },
+    { title: 'New agent', menu: 'file', keys: keysFor('Mod+T', 'Alt+T'), run: newAgent },
     {
       title: 'Close tab',
+      menu: 'file',
       keys: keysFor('Mod+W', 'Alt+W'),
       run: withTab((tab) => closeTabs(({ id }) => id === tab.id)),
     },
     {
       title: 'Next tab',
+      menu: 'window',
       keys: keysFor('Ctrl+Tab', 'Alt+PageDown'),
       run: withTab((tab) => showTab(neighbourOf(tab, 1).id)),
     },
     {
       title: 'Previous tab',
+      menu: 'window',
       keys: keysFor('Ctrl+Shift+Tab', 'Alt+PageUp'),
       run: withTab((tab) => showTab(neighbourOf(tab, -1).id)),
     },
-    { title: 'Move the tab to the other side', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
-    { title: 'Show or hide the sidebar', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
-    { title: 'Show or hide the side panel', keys: ['Mod+Shift+B'], run: () => togglePanel('rightPanelOpen') },
+    { title: 'Move the tab to the other side', menu: 'window', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
+    { title: 'Show or hide the sidebar', menu: 'view', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
+    {
+      title: 'Show or hide the side panel',
+      menu: 'view',
+      keys: ['Mod+Shift+B'],
+      run: () => togglePanel('rightPanelOpen'),
+    },
   ],
 } satisfies Feature

@@ -11,5 +11,5 @@ export default {
   start: [() => window.bridle?.onOpenFolder((path) => attempt(addProjects([path])))],
   sidebarMain: [ProjectList],
   overlays: [DropZone],
-  commands: [{ title: 'Add a project', keys: ['Mod+O'], run: () => pickFolders() }],
+  commands: [{ title: 'Add a project', menu: 'file', keys: ['Mod+O'], run: () => pickFolders() }],
 } satisfies Feature

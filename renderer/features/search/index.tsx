@@ -17,5 +17,5 @@ function SearchButton(): ReactNode {
 
 export default {
   sidebarTop: [SearchButton],
-  commands: [{ title: 'Search all sessions', keys: ['Mod+Shift+F'], run: openSearch }],
+  commands: [{ title: 'Search all sessions', menu: 'edit', keys: ['Mod+Shift+F'], run: openSearch }],
 } satisfies Feature

@@ -48,9 +48,9 @@ export default {
     ],
   ],
   commands: [
-    { title: 'Rename session', keys: ['F2'], run: onFocused(rename) },
-    { title: 'Fork session', run: onFocused(forkSession) },
-    { title: 'Archive session', run: onFocused((session) => setArchived(session, true)) },
-    { title: 'Delete session', run: onFocused(deleteSession) },
+    { title: 'Rename session', menu: 'agent', keys: ['F2'], run: onFocused(rename) },
+    { title: 'Fork session', menu: 'agent', run: onFocused(forkSession) },
+    { title: 'Archive session', menu: 'agent', run: onFocused((session) => setArchived(session, true)) },
+    { title: 'Delete session', menu: 'agent', run: onFocused(deleteSession) },
   ],
 } satisfies Feature

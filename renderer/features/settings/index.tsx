@@ -10,5 +10,5 @@ export default {
   sidebarBottom: [() => <PageLink page="settings" icon={Settings} title="Settings" />],
   pages: [{ id: 'settings', title: 'Settings', icon: Settings, Component: SettingsPage }],
   settingsPages: [{ id: 'general', title: 'Window', icon: SlidersHorizontal, Component: General }],
-  commands: [{ title: 'Settings', keys: ['Mod+,'], run: () => openSettings() }],
+  commands: [{ title: 'Settings', menu: 'app', keys: ['Mod+,'], run: () => openSettings() }],
 } satisfies Feature
