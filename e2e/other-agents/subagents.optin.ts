@@ -70,6 +70,12 @@ test.runIf(isCutOff).each(AGENTS)(
     function answer(request: string): Say {
       if (!JSON.parse(request).tools?.length) return { text: 'Marbles' }
       if (request.includes('Now wait.')) return step('call_wait', 'echo $$ > pid; sleep 600')
+      if (request.includes('Note it.')) {
+        const calls = [
+          { id: 'call_note', name: 'Write', args: { file_path: path.join(cwd, 'note.txt'), content: '42\n' } },
+        ]
+        return { text: 'Noted.', calls: request.includes('call_note') ? [] : calls }
+      }
       if (request.includes('Look again.')) {
         return request.includes('Use your head.') ? { text: 'I will.' } : step('call_again', 'touch refused-again.txt')
       }
@@ -121,6 +127,14 @@ test.runIf(isCutOff).each(AGENTS)(
     child.followup(userMessage('Look again.'))
     expect(await child.idle()).toEqual({ outcome: 'completed' })
     expect(JSON.stringify(child.session.history.at(-1))).toContain('I will.')
+
+    // Codex edits the project without asking.
+    if (id === 'claude-code') {
+      child.followup(userMessage('Note it.'))
+      await child.idle()
+      expect(asked.at(-1)).toMatchObject({ tool: 'claude-code:edit', card: 'diff', input: { new_string: '42\n' } })
+      expect(eventsOf(child, 'tool/result').at(-2)!.view).toMatchObject({ card: 'diff', added: 1 })
+    }
 
     child.followup(userMessage('Now wait.'))
     const pid = await vi.waitUntil(

@@ -5,6 +5,7 @@ import { testScratch } from '#testing/harness'
 import { startBridle } from '#testing/launch'
 import { scratchEnv, writeFiles } from '#testing/scratch'
 import { startScriptedModel, type ScriptedReply } from '#testing/scripted-model'
+import { testServer } from '#testing/strict/server'
 
 /** The model makes the calls, and then answers with their results. */
 async function cli(calls: ScriptedReply['calls']) {
@@ -51,4 +52,13 @@ test('a project’s patch is left out, with a notice, until `bridle trust`', asy
   })
   expect((await bridle('trust')).stdout).toContain('.bridle/patch.yml')
   expect(await bridle('run', 'Go')).toMatchObject({ stdout: expect.stringContaining('There is no tool'), stderr: '' })
+})
+
+test('--allow-host lets web_fetch read that origin alone', async () => {
+  const serve = () => testServer((_, response) => response.setHeader('content-type', 'text/html').end('<h1>Hello</h1>'))
+  const urls = [await serve(), await serve()]
+  const { bridle } = await cli(urls.map((url) => ({ tool: 'web_fetch', args: { url } })))
+  const { stdout } = await bridle('run', '--allow-host', urls[0]!, 'Go')
+  expect(JSON.parse(stdout)).toEqual([expect.stringContaining('# Hello'), unasked])
+  expect((await bridle('run', '--allow-host', '*.example.com', 'Go')).stderr).toContain('takes one host')
 })

@@ -82,7 +82,7 @@ export async function runOutsideTurn(ctx: Context, spec: AgentSpec, agent: Agent
     input: z.object({ task: z.string() }),
     output: z.string(),
     card: 'generic',
-    title: () => `${spec.command.join(' ')}, outside the sandbox`,
+    title: () => `outside the sandbox: ${spec.command.join(' ')}`,
     timeoutMs: Infinity,
     writesFiles: true,
     execute: (_, call) => execute(call),
