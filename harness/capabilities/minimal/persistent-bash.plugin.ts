@@ -81,13 +81,16 @@ export default definePlugin({
       const { agent } = call
       const grants = asked.get(call) ?? []
       const started = await (grants.length > 0 ? startAlone(agent, command, grants) : startInLasting(agent, command))
-      const signal = AbortSignal.any([call.signal, AbortSignal.timeout(seconds * 1000)])
+      const timeout = new AbortController()
+      const timer = setTimeout(() => timeout.abort(), seconds * 1000).unref()
+      const signal = AbortSignal.any([call.signal, timeout.signal])
       const kill = (): void => void started.process.kill()
       signal.addEventListener('abort', kill)
       if (signal.aborted) kill()
       const policy = (): SandboxPolicy => sandbox.policy(agent, grants)
       const { text } = await captureOutput(started.output, () => policy().outputDir, call.progress)
       const { exitCode, cwd } = await started.end
+      clearTimeout(timer)
       signal.removeEventListener('abort', kill)
       if (cwd) kept.get(agent)!.cwd = cwd
       const notes = [...started.notes, ...explainDenials(text, exitCode !== 0, policy, folderOf(agent))]

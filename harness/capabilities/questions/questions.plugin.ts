@@ -2,5 +2,5 @@ import { definePlugin } from '#core/kernel/plugin'
 
 export default definePlugin({
   inject: ['sessions'],
-  apply: (ctx) => ctx.sessions.define(ctx, ['question/answered'], { ignorable: true }),
+  apply: (ctx) => void ctx.sessions.define(ctx, ['question/answered'], { ignorable: true }),
 })

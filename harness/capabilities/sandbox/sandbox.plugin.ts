@@ -83,6 +83,8 @@ export default definePlugin({
     })
     ctx.on('agent/status', (agent) => void (agent.busy || loaded?.dropSpare(agent)))
     ctx.on('agent/disposing', (agent) => loaded?.evict(agent))
+    const { agents } = ctx
+    ctx.effect(() => () => Promise.all(agents.list().map(async (agent) => loaded?.evict(agent))))
 
     ctx.prompt.context(ctx, 'sandbox', (agent) => {
       const mode = policies.mode(agent)

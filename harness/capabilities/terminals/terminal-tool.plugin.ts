@@ -49,7 +49,7 @@ export default definePlugin({
       const { agent } = call
       const { Screen } = await import('./providers/screen.ts')
       const terminal = await terminals.openConfined(agent, command)
-      const screen = new Screen((text) => terminal.write(text))
+      const screen = new Screen((text) => terminal.write(text), terminal.exited)
       async function run({ signal, write }: JobControl): Promise<JobEnd> {
         terminal.onOutput(write)
         terminal.onOutput((text) => screen.write(text))

@@ -8,11 +8,12 @@ import type { Session } from '../session/session.ts'
 import type { Loop } from './events.ts'
 import { inbox, type InboxItem } from './inbox.ts'
 
-const initiator = new AsyncLocalStorage<Agent>()
+/** Weak, because a pooled socket keeps the context in which it was opened, and would keep a closed agent's log. */
+const initiator = new AsyncLocalStorage<WeakRef<Agent>>()
 
 /** The agent whose turn led to the running code, however many awaits and timers ago. */
 export function currentAgent(): Agent | undefined {
-  return initiator.getStore()
+  return initiator.getStore()?.deref()
 }
 
 /** A live session: takes messages, and runs one turn at a time on them. */
@@ -163,7 +164,7 @@ export class Agent {
       this.scope.emit('agent/status', this)
     }
     // Deferred, so that `busy` is true before any listener can send another message.
-    this.#work = Promise.resolve().then(() => initiator.run(this, drive))
+    this.#work = Promise.resolve().then(() => initiator.run(new WeakRef(this), drive))
     this.scope.emit('agent/status', this)
   }
 

@@ -7,8 +7,8 @@ export default definePlugin({
   config: z.strictObject({ defaultPreset: z._default(z.string(), 'standard') }),
   apply(ctx, { defaultPreset }) {
     const agents = new Agents(ctx, defaultPreset)
-    ctx.provide('agents', agents)
     ctx.on('kernel/stopping', () => agents.disposeAll())
-    ctx.effect(() => () => agents.disposeAll())
+    // Undone last first: the plugins that use the service stop while their agents' sessions are still open.
+    ctx.effect(() => [() => agents.disposeAll(), ctx.provide('agents', agents)])
   },
 })

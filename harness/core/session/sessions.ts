@@ -70,8 +70,8 @@ export class Sessions {
    * Announces event types, from a global plugin. Mark them `ignorable` only if a session is still right without them:
    * a session with any other unknown type refuses to open.
    */
-  define(ctx: Context, types: EventType[], { ignorable = false } = {}): void {
-    for (const type of types) this.#types.add(ctx, type, { ignorable })
+  define(ctx: Context, types: EventType[], { ignorable = false } = {}): (() => Promise<void>)[] {
+    return types.map((type) => this.#types.add(ctx, type, { ignorable }))
   }
 
   /** The session, if this process has it open. */

@@ -46,7 +46,7 @@ export default definePlugin({
   inject: ['prompt', 'tools'],
   apply(ctx) {
     const { prompt, tools } = ctx
-    const told = new WeakMap<Agent, { tools: Tool[]; notes: ContextNote[] }>()
+    const told = new WeakMap<Agent, { tools: WeakSet<Tool>; count: number; notes: ContextNote[] }>()
 
     tools.register(
       ctx,
@@ -70,13 +70,13 @@ export default definePlugin({
     prompt.context(ctx, 'late-tools', (agent) => {
       const now = tools.list(agent)
       const last = told.get(agent)
-      if (last?.tools.length === now.length && last.tools.every((tool, at) => tool === now[at])) return last.notes
+      if (last?.count === now.length && now.every((tool) => last.tools.has(tool))) return last.notes
       const listed = agent.session.project(loggedHeader)?.tools ?? []
       const notes = [
         ...note(agent, 'more-tools', catalogue(now), 'The tools that were listed by name are no longer available.'),
         ...note(agent, 'late-tools', changes(now, listed), 'The tools are again exactly those of your tool list.'),
       ]
-      told.set(agent, { tools: now, notes })
+      told.set(agent, { tools: new WeakSet(now), count: now.length, notes })
       return notes
     })
   },

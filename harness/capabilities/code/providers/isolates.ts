@@ -47,14 +47,20 @@ export class Isolates {
           return
         }
         worker.off('message', onMessage).off('error', onError).unref()
-        this.#spare = worker
-        clearTimeout(this.#expiry)
-        this.#expiry = setTimeout(() => void this.close(), SPARE_MS).unref()
+        this.#keep(worker)
       },
     }
   }
 
+  /** Apart from `start`, whose closures would make the timer keep the last program's agent in memory. */
+  #keep(worker: Worker): void {
+    this.#spare = worker
+    clearTimeout(this.#expiry)
+    this.#expiry = setTimeout(() => void this.close(), SPARE_MS).unref()
+  }
+
   async close(): Promise<void> {
+    clearTimeout(this.#expiry)
     const spare = this.#spare
     this.#spare = undefined
     await spare?.terminate()

@@ -11,8 +11,10 @@ export class Screen {
   #seen: string[] = []
 
   /** `answer` gets the replies to a program's questions, such as where the cursor is. */
-  constructor(answer: (text: string) => void) {
-    this.#xterm.onData(answer)
+  constructor(answer: (text: string) => void, exited?: Promise<unknown>) {
+    const listener = this.#xterm.onData(answer)
+    // xterm keeps its newest instance for ever, and with it whatever listens.
+    void exited?.then(() => listener.dispose())
   }
 
   write(text: string): void {
