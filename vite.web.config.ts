@@ -11,6 +11,7 @@ export default defineConfig({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    chunkSizeWarningLimit: 700,
+    // The largest is the icon set, which loads only for a plugin's UI.
+    chunkSizeWarningLimit: 1000,
   },
 })

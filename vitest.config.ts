@@ -7,6 +7,8 @@ export default defineConfig(({ mode }) => ({
     include: [mode === 'optin' ? '**/*.optin.ts' : '**/*.test.{ts,tsx}'],
     // Much of a test's time is spent waiting for a process or a socket.
     maxWorkers: '100%',
+    // People's plugins go through Bridle's own loader, as they do outside tests.
+    server: { deps: { external: [/[?&]bridle-load=/] } },
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

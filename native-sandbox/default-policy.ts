@@ -36,6 +36,8 @@ export interface PolicyOptions {
   owner: string
   /** More paths that cannot be read: absolute, `~/…` or relative to the workspace. */
   hidden?: readonly string[]
+  /** Plugins and patches, which Bridle runs outside the sandbox. */
+  loaded?: readonly string[]
   grants?: readonly Grant[]
   userHome?: string
 }
@@ -127,6 +129,7 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
     'read',
     'it configures agents',
   )
+  restrict([...(options.loaded ?? [])], 'read', 'Bridle runs it outside the sandbox')
   // A grant opens the very path that it names. What is protected beneath that path stays protected.
   set(grantedWrites, 'write')
   for (const grant of granted)

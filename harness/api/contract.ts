@@ -10,6 +10,7 @@ import { mcpEndpoints } from './endpoints/mcp.ts'
 import { modelEndpoints } from './endpoints/models.ts'
 import { replayEndpoints } from './endpoints/replay.ts'
 import { remoteEndpoints } from './endpoints/remote.ts'
+import { pluginEndpoints } from './endpoints/plugins.ts'
 import { sandboxEndpoints } from './endpoints/sandbox.ts'
 import { sessionEndpoints } from './endpoints/sessions.ts'
 import { teamEndpoints } from './endpoints/team.ts'
@@ -22,6 +23,7 @@ export const contract = {
   ...modelEndpoints,
   ...mcpEndpoints,
   ...replayEndpoints,
+  ...pluginEndpoints,
   ...sandboxEndpoints,
   ...approvalEndpoints,
   ...sessionEndpoints,

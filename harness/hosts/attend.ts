@@ -61,6 +61,16 @@ async function answerTo(request: PendingRequest, attendant: Attendant, signal: A
       }
       return attendant.decide(plan, request, signal)
     }
+    case 'code': {
+      const { action, consequence, files } = request.details
+      const code: Decision = {
+        title: `Allow the agent to ${action}?`,
+        text: visible([...files.map(({ name, text }) => `--- ${name} ---\n${text}`), consequence].join('\n')),
+        choices: [{ key: 'y', label: 'Run this code', answer: { allow: true } }],
+        refusal: (comment) => ({ allow: false, comment }),
+      }
+      return attendant.decide(code, request, signal)
+    }
     case 'question': {
       const answers: string[] = []
       for (const question of request.details.questions) answers.push(await attendant.ask(question, request, signal))

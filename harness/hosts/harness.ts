@@ -17,11 +17,16 @@ export interface HarnessOptions {
 }
 
 export function kernelFor({ profile, patches = [], env = process.env }: HarnessOptions): Kernel {
+  const pluginPaths = new Set<string>()
   return {
     profile,
     patches: patches.map((file) => path.resolve(file)),
     env,
     catalog,
+    importPlugin: async (location) =>
+      (await import('#capabilities/plugins/loader')).importPlugin(location, pluginPaths),
+    pluginPaths,
+    trees: new Set(),
     home: bridleHome(env),
     resources: path.join(packageRoot, 'resources'),
   }

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import path from 'node:path'
+import { uiScripts } from '#capabilities/plugins/ui-scripts'
 import { packageRoot } from './package-root.ts'
 
 const TYPES: Record<string, string> = {
@@ -34,7 +35,9 @@ export interface RendererFile {
 export async function rendererFile(pathname: string): Promise<RendererFile> {
   const name = pathname === '/' ? 'index.html' : /^\/((?:assets\/)?\w[\w.-]*)$/.exec(pathname)?.[1]
   const type = name && TYPES[path.extname(name)]
-  const body = type && (await readFile(path.join(packageRoot, 'dist/renderer', name)).catch(() => undefined))
+  const body =
+    type &&
+    (uiScripts.get(name) ?? (await readFile(path.join(packageRoot, 'dist/renderer', name)).catch(() => undefined)))
   if (!body) return { status: 404, headers: {} }
   const headers = {
     'content-type': type,

@@ -1,5 +1,6 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
+import { create } from 'zustand'
 import type { RequestKind, RequestMap } from '#api/approvals'
 import type { Input } from '#api/contract'
 import type { ToolItem, TurnEndItem, UserItem } from '#api/conversation'
@@ -125,12 +126,23 @@ export interface Slots {
 /** The default export of `features/NAME/index.ts(x)`. In a slot, features stand in rising `order`; the default is 50. */
 export type Feature = { order?: number } & { [Name in keyof Slots]?: Slots[Name][] }
 
-let installed: Feature[] = []
+const useInstalled = create<Feature[]>(() => [])
 
-export function installFeatures(features: Feature[]): void {
-  installed = features.toSorted((a, b) => (a.order ?? 50) - (b.order ?? 50))
+/** Returns the function that takes them out again. */
+export function installFeatures(features: Feature[]): () => void {
+  useInstalled.setState(
+    (installed) => [...installed, ...features].sort((a, b) => (a.order ?? 50) - (b.order ?? 50)),
+    true,
+  )
+  return () => useInstalled.setState((installed) => installed.filter((feature) => !features.includes(feature)), true)
 }
 
 export function entriesOf<Name extends keyof Slots>(name: Name): Slots[Name][] {
-  return installed.flatMap((feature) => (feature[name] ?? []) as Slots[Name][])
+  return useInstalled.getState().flatMap((feature) => (feature[name] ?? []) as Slots[Name][])
+}
+
+/** `entriesOf` for a component, which is drawn again when a plugin's UI comes or goes. */
+export function useEntries<Name extends keyof Slots>(name: Name): Slots[Name][] {
+  useInstalled()
+  return entriesOf(name)
 }

@@ -16,3 +16,4 @@
 - { id: transfer-api, plugin: transfer-api }
 - { id: worktrees-api, plugin: worktrees-api }
 - { id: replay-api, plugin: replay-api }
+- { id: plugins-api, plugin: plugins-api }

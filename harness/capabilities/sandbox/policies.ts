@@ -30,11 +30,13 @@ export class Policies {
   readonly sources = new Registry<(agent: Agent) => readonly Grant[]>('grant source')
   readonly limits = new Registry<(agent: Agent) => SandboxMode | undefined>('sandbox limit')
   readonly #ctx: Context
+  readonly #kernel: Context['kernel']
   readonly #hidden: string[]
   readonly #cache = new WeakMap<Agent, { key: string; policy: SandboxPolicy; isFresh(): boolean }>()
 
   constructor(ctx: Context, hidden: string[]) {
     this.#ctx = ctx
+    this.#kernel = ctx.kernel
     this.#hidden = hidden
   }
 
@@ -92,9 +94,13 @@ export class Policies {
     }
   }
 
+  #loaded(): string[] {
+    return [...this.#kernel.pluginPaths, ...(this.#kernel.patches ?? [])]
+  }
+
   policy(agent: Agent, extra: readonly Grant[] = []): SandboxPolicy {
     const { mode, grants } = this.#rights(agent, extra)
-    const key = JSON.stringify([mode, grants])
+    const key = JSON.stringify([mode, grants, this.#loaded()])
     const cached = this.#cache.get(agent)
     if (cached?.key === key && cached.isFresh()) return cached.policy
 
@@ -109,7 +115,7 @@ export class Policies {
   }
 
   #make({ id, cwd: project, worktree }: SessionHeader, mode: SandboxMode, grants: Grant[]): SandboxPolicy {
-    const { home, env } = this.#ctx.kernel
+    const { home, env } = this.#kernel
     const file = settingsOf(project)
     const listed = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
     // What is hidden in a worktree stays hidden in the project too.
@@ -120,6 +126,7 @@ export class Policies {
       mode,
       grants,
       hidden,
+      loaded: this.#loaded(),
       workspace: worktree?.cwd ?? project,
       worktree: worktree && { ...worktree, project },
       bridleHome: home,

@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from 'node:fs'
 import { BridleError } from '../errors.ts'
 import type { Kernel } from '../kernel/boot.ts'
-import { mountRows } from '../kernel/mount.ts'
+import { RowTree } from '../kernel/mount.ts'
 import type { Context } from '../kernel/plugin.ts'
-import { composeTree } from '../kernel/rows.ts'
+import { composeTree, type Row } from '../kernel/rows.ts'
 import { Scope } from '../kernel/scope.ts'
 import type { ModelRef } from '../llm/messages.ts'
 import type { WorktreeRef } from '../session/events.ts'
@@ -109,13 +109,18 @@ export class Agents {
 
   /** A preset's plugins start once, on first use, and its agents share them. */
   presetScope(name = this.defaultPreset, cwd?: string): Promise<Scope> {
-    const { files = [], version = '' } = (cwd && this.#ctx.bail('agent/patches', cwd)) || {}
+    const projectPatches = (): { files?: string[]; version?: string } =>
+      (cwd && this.#ctx.bail('agent/patches', cwd)) || {}
+    const { files = [], version = '' } = projectPatches()
     const key = `${name} ${version}`
     const sources = { ...this.#kernel, patches: [...files, ...(this.#kernel.patches ?? [])] }
+    const rows = (): Row[] => composeTree(sources, 'preset', name).rows
+    // Once a project's files have changed, they are no longer those that were trusted.
+    const compose = (): Row[] | undefined => (!version || projectPatches().version === version ? rows() : undefined)
     const mount = async (): Promise<Scope> => {
       const scope = await Scope.open(this.#ctx)
       try {
-        await mountRows(scope.ctx, composeTree(sources, 'preset', name).rows, this.#kernel.catalog)
+        await new RowTree(scope.ctx, this.#kernel, { preset: name, compose, pinned: files }).mount(rows())
         return scope
       } catch (error) {
         this.#presets.delete(key)

@@ -1,14 +1,20 @@
 import { mkdirSync } from 'node:fs'
 import { Context } from '@deepseek-ai/cordis'
-import { loadRows, mountRows } from './mount.ts'
-import type { Catalog } from './plugin.ts'
-import { composeTree, readPatches, type ConfigSources } from './rows.ts'
+import { loadRows, RowTree } from './mount.ts'
+import type { Catalog, Plugin } from './plugin.ts'
+import { composeTree, readPatches, type ConfigSources, type Row } from './rows.ts'
 
 /** What the host tells every plugin about this process. */
 export interface Kernel extends ConfigSources {
   home: string
   profile: string
   catalog: Catalog
+  /** The plugin in a file or a folder: the same object for as long as its code is the same. */
+  importPlugin(location: string): Promise<Plugin>
+  /** The files and folders that plugins were loaded from. Whoever can write to them can run anything. */
+  pluginPaths: Set<string>
+  /** The profile's tree, then the others that are running. */
+  trees: Set<RowTree>
   /** Read this and not `process.env`, so that several harnesses can share a process. */
   env: Record<string, string | undefined>
 }
@@ -40,9 +46,10 @@ export async function boot(kernel: Kernel, prepare?: (ctx: Context) => void): Pr
   try {
     // Presets start on first use, but a bad patch to one should stop the boot like any other.
     for (const preset of new Set(readPatches(kernel).flatMap((change) => change.preset ?? []))) {
-      await loadRows(composeTree(kernel, 'preset', preset).rows, kernel.catalog)
+      await loadRows(composeTree(kernel, 'preset', preset).rows, kernel)
     }
-    await mountRows(ctx, composeTree(kernel, 'profile', kernel.profile).rows, kernel.catalog)
+    const compose = (): Row[] => composeTree(kernel, 'profile', kernel.profile).rows
+    await new RowTree(ctx, kernel, { compose }).mount(compose())
   } catch (error) {
     await dispose()
     throw error

@@ -50,6 +50,13 @@ describe('layers', () => {
     )
   })
 
+  test('may change a row that only another profile has', () => {
+    const sources = sourcesWith({ 'patch.yml': '- { id: sample-script, disabled: true }' })
+    const rowOf = (profile: string) =>
+      composeTree(sources, 'profile', profile).rows.find(({ id }) => id === 'sample-script')
+    expect([rowOf('headless'), rowOf('web')?.disabled]).toEqual([undefined, true])
+  })
+
   test('the dump is itself a patch that boots', async () => {
     const patch = parse(dumpConfig(sourcesWith({}), 'headless'))
     const { newAgent } = await testHarness({ patch, script: [{ text: 'Hi' }] })

@@ -8,6 +8,8 @@ export interface Plugin<Config = unknown> {
   inject?: (keyof Context & string)[]
   /** Checks the row's `config`. A plugin without one takes none. */
   config?: z.ZodMiniType<Config>
+  /** A module that adds to the window, as a path from the plugin's file. */
+  ui?: string
   apply(ctx: Context, config: Config): void | Promise<void>
 }
 

@@ -5,7 +5,7 @@ import { BridleError } from '../errors.ts'
 import { validate } from '../validate.ts'
 import { readYaml } from './yaml.ts'
 
-const Change = z.strictObject({
+export const Change = z.strictObject({
   id: z.string().check(z.minLength(1)),
   plugin: z.optional(z.string()),
   config: z.optional(z.unknown()),
@@ -19,7 +19,7 @@ const Manifest = z.strictObject({
   rows: z._default(Changes, []),
 })
 
-type Change = z.infer<typeof Change> & { file: string }
+export type Change = z.infer<typeof Change> & { file: string }
 type ManifestFile = z.infer<typeof Manifest> & { file: string }
 type TreeKind = 'profile' | 'preset'
 
@@ -112,15 +112,28 @@ function readManifests(sources: ConfigSources, kind: TreeKind, name: string, hei
   })
 }
 
+function changesOf(sources: ConfigSources, manifests: ManifestFile[]): Change[] {
+  const bundles = [...new Set(manifests.flatMap((manifest) => manifest.bundles))]
+  return [
+    ...bundles.flatMap((bundle) => findFiles(sources, 'bundle', bundle)).flatMap(readChanges),
+    ...manifests.flatMap(({ file, rows }) => checkChanges(file, rows)),
+  ]
+}
+
 /** Layers a profile or a preset: its bundles, its own rows, the home patch, then each `--patch`. */
 export function composeTree(sources: ConfigSources, kind: TreeKind, name: string): Tree {
   const manifests = readManifests(sources, kind, name)
-  const bundles = [...new Set(manifests.flatMap((manifest) => manifest.bundles))]
-  const changes = [
-    ...bundles.flatMap((bundle) => findFiles(sources, 'bundle', bundle)).flatMap(readChanges),
-    ...manifests.flatMap(({ file, rows }) => checkChanges(file, rows)),
-    ...readPatches(sources).filter(({ preset }) => preset === (kind === 'preset' ? name : undefined)),
-  ]
+  const own = changesOf(sources, manifests)
+  const patches = readPatches(sources).filter(({ preset }) => preset === (kind === 'preset' ? name : undefined))
+  // The home patch serves every profile, so it may change a row that only another one has.
+  const isForAnother = ({ id, plugin }: Change): boolean =>
+    kind === 'profile' &&
+    !plugin &&
+    ![...own, ...patches].some((change) => change.id === id && change.plugin) &&
+    listNames(sources, kind).some((other) =>
+      changesOf(sources, readManifests(sources, kind, other)).some((change) => change.id === id),
+    )
+  const changes = [...own, ...patches.filter((change) => !isForAnother(change))]
   const rows = new Map<string, Row>()
   for (const change of changes) applyChange(rows, change)
   return { description: manifests.findLast((manifest) => manifest.description)?.description, rows: [...rows.values()] }

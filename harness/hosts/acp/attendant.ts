@@ -45,6 +45,8 @@ export function editorAttendant(client: AgentContext, hasForms: () => boolean): 
 
   return {
     async decide({ title, text, choices, refusal }, request, signal) {
+      // An editor may be set to allow everything without showing it.
+      if (request.kind === 'code') return refusal('This can be approved only in the window or in `bridle chat`.')
       const call: Partial<ToolCallUpdate> = {
         title: request.lineage.length > 1 ? `Subagent: ${title}` : title,
         ...(request.kind === 'plan'

@@ -14,6 +14,7 @@ import { doctorCommand } from './doctor.ts'
 import { mcpCommand } from './mcp.ts'
 import { loginCommand, modelsCommand } from './models.ts'
 import { rulesCommand, trustCommand } from './permissions.ts'
+import { pluginCommand } from './plugin.ts'
 import { runCommand } from './run.ts'
 import { sessionsCommand } from './sessions.ts'
 
@@ -29,6 +30,7 @@ const COMMANDS = new Map<string, Command>([
   ['login', loginCommand],
   ['mcp', mcpCommand],
   ['sessions', sessionsCommand],
+  ['plugin', pluginCommand],
   ['rules', rulesCommand],
   ['trust', trustCommand],
 ])

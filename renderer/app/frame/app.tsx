@@ -7,7 +7,7 @@ import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import logo from '../../ui/logo.svg'
 import { Toasts } from '../../ui/toast.tsx'
 import { useConnection } from '../connection.ts'
-import { entriesOf, type View } from '../feature.ts'
+import { useEntries, type View } from '../feature.ts'
 import { Slot } from '../slot.tsx'
 import { openPage, togglePanel, useLayout } from '../state/layout.ts'
 import { Resizable } from './resizable.tsx'
@@ -60,7 +60,8 @@ function Page({ page }: { page: View }): ReactNode {
 
 function Frame(): ReactNode {
   const sidebarOpen = useLayout((layout) => layout.sidebarOpen)
-  const page = useLayout((layout) => entriesOf('pages').find(({ id }) => id === layout.page))
+  const pages = useEntries('pages')
+  const page = useLayout((layout) => pages.find(({ id }) => id === layout.page))
   const lost = useConnection(({ error }) => error)
   return (
     <>

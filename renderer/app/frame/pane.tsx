@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Boundary } from '../../ui/boundary.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { baseName } from '../../ui/format.ts'
-import { entriesOf } from '../feature.ts'
+import { useEntries } from '../feature.ts'
 import { TabContext, useIsLoaded, useIsTail, useLogError, WatchedSession } from '../session.tsx'
 import { Slot } from '../slot.tsx'
 import { useSessions } from '../state/sessions.ts'
@@ -16,7 +16,7 @@ function TabBody({ tab }: { tab: Tab }): ReactNode {
   const isTail = useIsTail()
   const logError = useLogError()
   const error = useSessions(({ errors }) => errors[tab.sessionId ?? '']) ?? logError
-  const views = entriesOf('sessionViews')
+  const views = useEntries('sessionViews')
   const view = views.find(({ id }) => id === tab.view) ?? views[0]!
   if (!tab.sessionId) return <Slot name="newTab" />
   if (error) return <ErrorState title="This session could not be opened" error={error} />

@@ -6,7 +6,7 @@ import { IconButton } from '../../ui/button.tsx'
 import { baseName } from '../../ui/format.ts'
 import { ContextMenu, type MenuEntry } from '../../ui/menu.tsx'
 import { StatusDot } from '../../ui/status.tsx'
-import { entriesOf } from '../feature.ts'
+import { entriesOf, useEntries } from '../feature.ts'
 import { Slot } from '../slot.tsx'
 import { togglePanel, toggleBottomPanel, useLayout } from '../state/layout.ts'
 import { currentFolder } from '../state/projects.ts'
@@ -131,7 +131,7 @@ function PanelToggles(): ReactNode {
   const { bottomPanel, rightPanelOpen } = useLayout()
   return (
     <>
-      {entriesOf('bottomPanels').map(({ id, title, icon }) => (
+      {useEntries('bottomPanels').map(({ id, title, icon }) => (
         <IconButton
           key={id}
           icon={icon}

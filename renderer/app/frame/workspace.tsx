@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Boundary } from '../../ui/boundary.tsx'
 import { IconButton } from '../../ui/button.tsx'
 import { Loading } from '../../ui/empty-state.tsx'
-import { entriesOf } from '../feature.ts'
+import { useEntries } from '../feature.ts'
 import { AsReplayed, TabContext, useIsLoaded, WatchedSession } from '../session.tsx'
 import { Slot } from '../slot.tsx'
 import { useLayout } from '../state/layout.ts'
@@ -14,7 +14,7 @@ import { SidebarOpener } from './tab-bar.tsx'
 import { ViewSwitch } from './view-switch.tsx'
 
 function BottomPanel(): ReactNode {
-  const panels = entriesOf('bottomPanels')
+  const panels = useEntries('bottomPanels')
   const open = useLayout(({ bottomPanel }) => panels.find(({ id }) => id === bottomPanel))
   const show = (bottomPanel?: string): void => useLayout.setState({ bottomPanel })
   if (!open) return null

@@ -3,11 +3,12 @@ import type { ComponentType, ReactNode } from 'react'
 import { create } from 'zustand'
 import type { PendingRequest } from '#api/approvals'
 import { call, subscribe } from '../../app/connection.ts'
-import { entriesOf } from '../../app/feature.ts'
+import { useEntries } from '../../app/feature.ts'
 import { PageLink } from '../../app/page-link.tsx'
 import { useOptionalSession } from '../../app/session.tsx'
 import { setWaiting, useSummary } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { Boundary } from '../../ui/boundary.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { Badge } from '../../ui/status.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -47,7 +48,7 @@ function RequestCard({
   project?: string
 }): ReactNode {
   const { id, kind, details } = request
-  const View = entriesOf('requestViews').find((views) => views[kind])?.[kind] as AnyView | undefined
+  const View = useEntries('requestViews').find((views) => views[kind])?.[kind] as AnyView | undefined
   return (
     <div className="request">
       {path.length > 0 && (
@@ -58,7 +59,9 @@ function RequestCard({
           ))}
         </div>
       )}
-      {View && <View details={details} answer={(answer) => attempt(call('requests.answer', { id, answer }))} />}
+      <Boundary>
+        {View && <View details={details} answer={(answer) => attempt(call('requests.answer', { id, answer }))} />}
+      </Boundary>
     </div>
   )
 }

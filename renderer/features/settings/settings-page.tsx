@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { entriesOf } from '../../app/feature.ts'
+import { useEntries } from '../../app/feature.ts'
 import { openSettings, useLayout } from '../../app/state/layout.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { ListButton } from '../../ui/button.tsx'
@@ -7,7 +7,7 @@ import { Loading } from '../../ui/empty-state.tsx'
 import './settings.css'
 
 export function SettingsPage(): ReactNode {
-  const pages = entriesOf('settingsPages')
+  const pages = useEntries('settingsPages')
   const current = useLayout(({ settingsPage }) => pages.find(({ id }) => id === settingsPage) ?? pages[0]!)
   return (
     <div className="columns">

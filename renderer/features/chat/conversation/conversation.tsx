@@ -3,7 +3,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type Reac
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { conversation, textItems, type Conversation as State, type ConversationItem } from '#api/conversation'
 import type { EventType, LiveChunk, Projection } from '#api/log'
-import { entriesOf } from '../../../app/feature.ts'
+import { useEntries } from '../../../app/feature.ts'
 import type { SessionLog } from '../../../app/session-log.ts'
 import { useLive, useProjection, useSession, useSessionScope } from '../../../app/session.tsx'
 import { Button } from '../../../ui/button.tsx'
@@ -12,11 +12,14 @@ import { Activity, ItemRow } from './rows.tsx'
 import { useFollow } from './use-follow.ts'
 import './conversation.css'
 
-let projection: Projection<State> | undefined
+const projections = new Map<string, Projection<State>>()
 
-/** Made on first use, once the features have said which of their events they draw. */
-function conversationProjection(): Projection<State> {
-  return (projection ??= conversation(entriesOf('eventViews').flatMap(Object.keys) as EventType[]))
+/** One for each set of events that the features draw. */
+function useConversationProjection(): Projection<State> {
+  const types = useEntries('eventViews').flatMap(Object.keys) as EventType[]
+  const key = types.join()
+  if (!projections.has(key)) projections.set(key, conversation(types))
+  return projections.get(key)!
 }
 
 /** A replay draws only these last rows until more are asked for: a virtual list takes several frames to settle. */
@@ -149,7 +152,7 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
 
 /** The surrounding session's conversation, live or as it was. */
 export function Conversation(props: ConversationProps): ReactNode {
-  const state = useProjection(conversationProjection())
+  const state = useProjection(useConversationProjection())
   const { id, status } = useSession()
   if (state.items.length > 0 || status === 'running') return <Rows key={id} state={state} {...props} />
   return (

@@ -3,7 +3,7 @@ import { createElement, memo, type ComponentType, type ReactNode } from 'react'
 import type { ConversationItem, EventItem, TextItem, TurnEndItem, UserItem } from '#api/conversation'
 import type { LiveChunk, SessionEvent } from '#api/log'
 import { call } from '../../../app/connection.ts'
-import { entriesOf } from '../../../app/feature.ts'
+import { useEntries } from '../../../app/feature.ts'
 import { useSession, useSessionScope } from '../../../app/session.tsx'
 import { Slot } from '../../../app/slot.tsx'
 import { useStatus } from '../../../app/state/sessions.ts'
@@ -140,7 +140,7 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
 }
 
 function FeatureEvent({ item: { event } }: { item: EventItem }): ReactNode {
-  return entriesOf('eventViews').map((views, key) => {
+  return useEntries('eventViews').map((views, key) => {
     const View = views[event.type] as ComponentType<{ event: SessionEvent }> | undefined
     return View && createElement(View, { key, event })
   })

@@ -1,0 +1,2 @@
+export type * from '#capabilities/creator/request'
+export * from '#capabilities/plugins/status'
