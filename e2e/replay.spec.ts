@@ -92,6 +92,34 @@ test('a session plays back as it was, and each step can be inspected', async ({ 
   expect(readFileSync(path.join(scratch.cwd, 'runs.txt'), 'utf8')).toBe('ran\n')
 })
 
+test('the timeline grows as the agent works, and the pointer scrubs into a reply that was streaming', async ({ launch, scratch }) => {
+  const { promise: hold, resolve: finish } = Promise.withResolvers<void>()
+  const { page } = await launch({ script: [{ text: 'Half a thought', hold }], folders: [scratch.cwd] })
+  await startAgent(page)
+  await send(page, 'Think')
+  await button(page, 'Trajectory').click()
+  await expect(conversation(page)).toContainText('Half a thought')
+  await expect(events(page).getByRole('option')).toHaveCount(1)
+  finish()
+  await expect(conversation(page)).toContainText('Worked for')
+  await expect(events(page).getByRole('option')).toHaveCount(2)
+
+  const bar = page.locator('[data-lane] [data-look=model]')
+  const { x, y, width } = (await bar.boundingBox())!
+  await page.mouse.move(x + width - 6, y + 4)
+  await expect(page.locator('.timeline-tip')).toContainText('Half a thought')
+  await page.mouse.down()
+  await page.mouse.up()
+  await expect(conversation(page)).toContainText(/Half a thought\s*Writing/)
+  await expect(events(page).getByRole('option', { selected: true })).toContainText('Think')
+  await page.mouse.dblclick(x + width - 8, y + 4)
+  await expect(inspector(page).getByRole('heading', { name: 'Reply' })).toBeVisible()
+
+  await page.keyboard.down('Control')
+  await page.mouse.wheel(0, -200)
+  await expect(button(page, 'Fit')).toBeEnabled()
+})
+
 test('a fork takes a step again with another model and message, beside the original', async ({ launch, scratch }) => {
   const { page, model } = await launch({
     script: ({ model: id, messages }) => ({ text: `${id} answers “${messages.at(-1)!.content}”` }),

@@ -13,6 +13,8 @@ export const replayEndpoints = {
   'replay.fork': method(
     z.extend(place, {
       model: z.optional(modelRef),
+      /** In a git worktree of its own, with the files as they were. */
+      isolated: z.optional(z.boolean()),
       text: z.optional(messageText.check(z.regex(/\S/, 'a message cannot be blank'))),
     }),
   ).returns<SessionSummary>(),

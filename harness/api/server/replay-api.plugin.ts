@@ -3,7 +3,7 @@ import { rebuildRequest } from '#capabilities/replay/rebuild'
 import { definePlugin } from '#core/kernel/plugin'
 
 export default definePlugin({
-  inject: ['api', 'agents', 'llm', 'sessions'],
+  inject: ['api', 'agents', 'checkpoints', 'llm', 'sessions', 'worktrees'],
   apply(ctx) {
     const { api, llm } = ctx
     api.method(ctx, 'replay.request', ({ id, seq }) => rebuildRequest(ctx, id, seq))

@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Agent } from '#core/agent/agent'
@@ -136,3 +139,33 @@ test('a fork takes the step again: as it was, with another model, or with anothe
   await expect(client.call('replay.request', { id, seq: 0 })).rejects.toMatchObject({ code: 'NO_REQUEST' })
   expect(ctx.store.list()).toHaveLength(sessions)
 })
+
+test(
+  'an isolated fork starts from the files as they were, and leaves the project alone',
+  { timeout: 60_000 },
+  async () => {
+    const write = (content: string) => call('bash', { command: `echo ${content} >> a.txt` })
+    const { ctx, cwd, newAgent } = await testHarness({
+      profile: 'web',
+      files: { 'a.txt': 'start\n' },
+      script: [write('one'), write('two'), { text: 'Done.' }, write('other'), { text: 'Done.' }],
+    })
+    const git = (...args: string[]) =>
+      execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd })
+    git('init', '-q')
+    git('add', '.')
+    git('commit', '-qm', 'Start')
+    const agent = await newAgent()
+    await ask(agent)
+    await ctx.checkpoints.settled(cwd)
+    const { id } = await testClient(ctx).call('replay.fork', {
+      id: agent.id,
+      seq: attemptsOf(agent)[1]!.seq,
+      isolated: true,
+    })
+    const fork = ctx.agents.get(id)!
+    await fork.idle()
+    const read = (folder: string) => readFileSync(path.join(folder, 'a.txt'), 'utf8')
+    expect([read(cwd), read(fork.cwd)]).toEqual(['start\none\ntwo\n', 'start\none\nother\n'])
+  },
+)

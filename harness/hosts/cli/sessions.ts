@@ -5,6 +5,7 @@ import type { SessionSummary } from '#core/session/summary'
 import { parseOptions, usageError, type Command } from './command.ts'
 import { findSession } from './find-session.ts'
 import { printable } from './progress.ts'
+import { replaySession } from './replay.ts'
 import { exportSession, importSession } from './transfer.ts'
 
 type Action = Command['run']
@@ -67,6 +68,7 @@ const ACTIONS = new Map([
   ['search', search],
   ['export', exportSession],
   ['import', importSession],
+  ['replay', replaySession],
   ['rename', onSession((ctx, id, title) => ctx.sessions.edit(id, (session) => rename(session, title)), { text: true })],
   ['archive', setArchived(true)],
   ['unarchive', setArchived(false)],
@@ -80,6 +82,7 @@ export const sessionsCommand: Command = {
     search TEXT [--cwd FOLDER] [--limit N] [--json]    the sessions that have those words
     export ID|last [--format jsonl|html] [-o FILE]     with its subagents and attachments, and secrets masked
     import FILE [--cwd FOLDER]                         a log of Bridle, DSH, pi, Claude Code or Codex; prints the id
+    replay ID|last [--ignore REGEX] [--keep] [--json]  its replies, through the real tools, in a scratch copy
     rename ID|last TITLE
     archive ID|last, unarchive ID|last
     fork ID|last                                       prints the copy's id

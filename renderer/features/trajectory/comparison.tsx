@@ -1,5 +1,5 @@
 import { ArrowLeft, MessageSquare, Square } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useMemo, type ReactNode } from 'react'
 import { create } from 'zustand'
 import { inputTokens } from '#api/context'
 import type { Projection, SessionEvent } from '#api/log'
@@ -49,8 +49,11 @@ function figuresOf(events: SessionEvent[]): Record<string, ReactNode> {
 function Run({ name, shared }: { name: string; shared: number }): ReactNode {
   const { events } = useSessionScope().log
   const session = useSession()
-  const { id, status, model } = session
-  const first = events.findIndex(({ seq, type }) => seq >= shared && type === 'step/start')
+  const { id, status, model, length } = session
+  const figures = useMemo(() => {
+    const first = events.findIndex(({ seq, type }) => seq >= shared && type === 'step/start')
+    return figuresOf(first < 0 ? [] : events.slice(first, length))
+  }, [events, shared, length])
   return (
     <section className="column" aria-label={name}>
       <header className="comparison-head">
@@ -69,7 +72,7 @@ function Run({ name, shared }: { name: string; shared: number }): ReactNode {
             Go on with this
           </Button>
         </div>
-        <Facts facts={figuresOf(first < 0 ? [] : events.slice(first))} />
+        <Facts facts={figures} />
       </header>
       <Conversation />
       <div className="comparison-requests">

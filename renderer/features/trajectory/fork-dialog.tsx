@@ -21,12 +21,13 @@ export function ForkDialog({ entry: { lane, event }, onClose }: { entry: Entry; 
   const fallback = useModelSettings()?.values?.model
   const [model, setModel] = useState(selected?.type === 'model/selected' ? selected.data.model : (current ?? fallback))
   const [text, setText] = useState(original)
+  const [isolated, setIsolated] = useState(false)
   const { busy, error, run } = useAction()
 
   const fork = (): void =>
     run(async () => {
       const edited = text.trim() && text !== original ? text : undefined
-      const made = await call('replay.fork', { id: lane.id, seq: event.seq, model, text: edited })
+      const made = await call('replay.fork', { id: lane.id, seq: event.seq, model, text: edited, isolated })
       onClose()
       setComparing(made.id, true)
       openSession(made, { view: 'trajectory' })
@@ -42,7 +43,7 @@ export function ForkDialog({ entry: { lane, event }, onClose }: { entry: Entry; 
   return (
     <Dialog
       title="Fork from this step"
-      description="A copy of the session takes this step again, beside the original. It works on the project’s files as they are now."
+      description="A copy of the session takes this step again, beside the original."
       footer={footer}
       onClose={onClose}
     >
@@ -51,6 +52,11 @@ export function ForkDialog({ entry: { lane, event }, onClose }: { entry: Entry; 
         <textarea className="input" rows={5} value={text} onChange={({ target }) => setText(target.value)} />
       </label>
       <div className="row">{model && <ModelPicker model={model} variant="secondary" onChange={setModel} />}</div>
+      <label className="row">
+        <input type="checkbox" checked={isolated} onChange={({ target }) => setIsolated(target.checked)} />
+        In a git worktree of its own, with the files as they were
+      </label>
+      {!isolated && <p className="faint">Otherwise it works on the same files as the original, as they are now.</p>}
       {reply && <p className="truncate faint">The original’s reply: {describe(reply)[1]}</p>}
       {error && (
         <p role="alert" className="fork-error">

@@ -10,14 +10,21 @@ export interface Scale extends Range {
 export const xOf = ({ from, to, width }: Scale, at: number): number => ((at - from) / (to - from)) * width
 
 export const LOOKS = ['model', 'tool', 'failed', 'waiting', 'input'] as const
-export type Look = (typeof LOOKS)[number]
+type Look = (typeof LOOKS)[number]
 
-export const lookOf = ({ kind, to }: Span): Look => (to && isFailure(to.event) && kind !== 'waiting' ? 'failed' : kind)
+const lookOf = ({ kind, to }: Span): Look => (to && isFailure(to.event) && kind !== 'waiting' ? 'failed' : kind)
 
-const MIN_WIDTH = 2
+const MIN_WIDTH = 3
 
-/** The bars of one lane, by look. The model is in the top half and tools in the bottom; the rest take both. */
-export function laneShapes(spans: readonly Span[], scale: Scale, end: number, height: number): Map<Look, string> {
+/** Where each kind stands in a lane: its top and its height. None hides another, but for a wait, which stops them. */
+const BANDS = { input: [2, 4], model: [7, 8], tool: [16, 8], waiting: [7, 17] } as const
+export const LANE_HEIGHT = 26
+
+export const isInBand = (kind: Span['kind'], y: number): boolean =>
+  y >= BANDS[kind][0] - 2 && y <= BANDS[kind][0] + BANDS[kind][1] + 1
+
+/** The bars of one lane, by look. */
+export function laneShapes(spans: readonly Span[], scale: Scale, end: number): Map<Look, string> {
   const bars = new Map<string, { look: Look; kind: Span['kind']; edges: number[] }>()
   for (const span of spans) {
     const [from, to] = [span.from.at, span.to?.at ?? end]
@@ -33,8 +40,7 @@ export function laneShapes(spans: readonly Span[], scale: Scale, end: number, he
   }
   const paths = new Map<Look, string>()
   for (const { look, kind, edges } of bars.values()) {
-    const half = height / 2 - 3.5
-    const [top, tall] = kind === 'model' ? [3, half] : kind === 'tool' ? [height / 2 + 0.5, half] : [3, height - 6]
+    const [top, tall] = BANDS[kind]
     let path = paths.get(look) ?? ''
     for (let index = 0; index < edges.length; index += 2) {
       const wide = edges[index + 1]! - edges[index]!

@@ -4,10 +4,22 @@ import type { Lane, Span, Timeline } from '#api/replay'
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts'
 import { describe, formatClock, formatSpan } from './describe.ts'
 import { clockIn, viewIn, type Player } from './player.ts'
-import { laneShapes, LOOKS, spaced, stepLine, ticks, valueAt, xOf, type Scale } from './shapes.ts'
+import {
+  isInBand,
+  LANE_HEIGHT,
+  laneShapes,
+  LOOKS,
+  spaced,
+  stepLine,
+  ticks,
+  valueAt,
+  xOf,
+  type Scale,
+} from './shapes.ts'
 import './timeline.css'
 
-const LANE_HEIGHT = 24
+/** With more cuts than this in view, their marks would tell nothing. */
+const MAX_CUTS = 30
 const CHART_HEIGHT = 52
 const RULER_HEIGHT = 20
 
@@ -16,6 +28,7 @@ type Drawn = Scale & { timeline: Timeline; size: number }
 
 const Ruler = memo(function Ruler({ timeline, ...scale }: Drawn): ReactNode {
   const { times, digits } = ticks(scale)
+  const cuts = spaced(timeline.cuts, scale, 0)
   return (
     <svg height={RULER_HEIGHT} className="timeline-ruler">
       {times.map((at) => (
@@ -26,17 +39,18 @@ const Ruler = memo(function Ruler({ timeline, ...scale }: Drawn): ReactNode {
           </text>
         </g>
       ))}
-      {spaced(timeline.cuts, scale, 24).map(({ at, value }) => (
-        <path key={at} className="timeline-cut" d={`M${xOf(scale, at) - 4} ${RULER_HEIGHT}l3-5m1 5l3-5`}>
-          <title>{formatDuration(value)} of idle time left out</title>
-        </path>
-      ))}
+      {cuts.length <= MAX_CUTS &&
+        cuts.map(({ at, value }) => (
+          <path key={at} className="timeline-cut" d={`M${xOf(scale, at) - 4} ${RULER_HEIGHT}l3-5m1 5l3-5`}>
+            <title>{formatDuration(value)} of idle time left out</title>
+          </path>
+        ))}
     </svg>
   )
 })
 
 const Bars = memo(function Bars({ timeline, lane, ...scale }: Drawn & { lane: Lane }): ReactNode {
-  const shapes = laneShapes(lane.spans, scale, timeline.end, LANE_HEIGHT)
+  const shapes = laneShapes(lane.spans, scale, timeline.end)
   return (
     <svg height={LANE_HEIGHT} data-lane={lane.id}>
       {LOOKS.map((look) => shapes.has(look) && <path key={look} data-look={look} d={shapes.get(look)} />)}
@@ -149,14 +163,11 @@ export function TimelineView({ player, onInspect }: { player: Player; onInspect(
       return player.seek(timeAt(x))
     }
     const bars = (event.target as Element).closest<SVGElement>('[data-lane]')
-    const isTop = bars && event.clientY - bars.getBoundingClientRect().top < LANE_HEIGHT / 2
+    const y = event.clientY - (bars?.getBoundingClientRect().top ?? 0)
     const [early, late] = [timeAt(x - 3), timeAt(x + 2)]
     const span = timeline.lanes
       .find(({ id }) => id === bars?.dataset.lane)
-      ?.spans.findLast(
-        (each) =>
-          each.kind !== (isTop ? 'tool' : 'model') && each.from.at <= late && (each.to?.at ?? Infinity) >= early,
-      )
+      ?.spans.findLast((each) => isInBand(each.kind, y) && each.from.at <= late && (each.to?.at ?? Infinity) >= early)
     setHover(span && { span, x, y: bars!.getBoundingClientRect().bottom - track.current!.getBoundingClientRect().top })
   }
   const press = (event: PointerEvent): void => {
