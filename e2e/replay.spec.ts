@@ -92,7 +92,10 @@ test('a session plays back as it was, and each step can be inspected', async ({ 
   expect(readFileSync(path.join(scratch.cwd, 'runs.txt'), 'utf8')).toBe('ran\n')
 })
 
-test('the timeline grows as the agent works, and the pointer scrubs into a reply that was streaming', async ({ launch, scratch }) => {
+test('the timeline grows as the agent works, and the pointer scrubs into a reply that was streaming', async ({
+  launch,
+  scratch,
+}) => {
   const { promise: hold, resolve: finish } = Promise.withResolvers<void>()
   const { page } = await launch({ script: [{ text: 'Half a thought', hold }], folders: [scratch.cwd] })
   await startAgent(page)

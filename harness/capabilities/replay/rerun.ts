@@ -112,7 +112,10 @@ export async function rerun(ctx: Context, { id, folder, ignored, signal }: Rerun
   function compare(session: Session, message: ToolMessage): void {
     const part = partOf(session.id)
     const expected = part?.results.get(message.callId)
-    if (!part || !expected) return void outcome.skipped++
+    if (!part || !expected) {
+      outcome.skipped++
+      return
+    }
     const content = message.content.map((block) =>
       block.type === 'text' ? { ...block, text: block.text.replaceAll(folder, () => home) } : block,
     )

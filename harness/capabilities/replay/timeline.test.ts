@@ -3,7 +3,8 @@ import { expect, test } from 'vitest'
 import { textOf } from '#core/llm/messages'
 import type { SessionEvent } from '#core/session/events'
 import { longLog } from '#testing/long-log'
-import { IDLE_MS, Lane, Timeline } from './timeline.ts'
+import { Lane } from './lane.ts'
+import { IDLE_MS, Timeline } from './timeline.ts'
 
 const log = (...rows: [number, string, object?][]) =>
   rows.map(([time, type, data = {}], seq) => ({ seq, time, type, data }) as SessionEvent)

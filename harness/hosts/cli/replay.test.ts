@@ -65,11 +65,11 @@ test(
     expect((await bridle('sessions', 'list')).stdout).toBe(listed)
     expect(readdirSync(temp).filter((name) => name.startsWith('bridle-replay'))).toEqual([])
 
-  // As a regression test elsewhere: the exported log, and a checkout of the project as it started.
-  const log = (await bridle('sessions', 'export', 'last')).stdout
-  writeFiles(root, { 'log.jsonl': log, 'other/vat.js': 'rate = 0.19\n', 'other/node_modules/dep.txt': 'one\n' })
-  const imported = await bridle('sessions', 'import', path.join(root, 'log.jsonl'), '--cwd', path.join(root, 'other'))
-  expect((await replay(imported.stdout.trim())).stdout).toMatch(/^No difference. Replies: 9/)
+    // As a regression test elsewhere: the exported log, and a checkout of the project as it started.
+    const log = (await bridle('sessions', 'export', 'last')).stdout
+    writeFiles(root, { 'log.jsonl': log, 'other/vat.js': 'rate = 0.19\n', 'other/node_modules/dep.txt': 'one\n' })
+    const imported = await bridle('sessions', 'import', path.join(root, 'log.jsonl'), '--cwd', path.join(root, 'other'))
+    expect((await replay(imported.stdout.trim())).stdout).toMatch(/^No difference. Replies: 9/)
   },
 )
 

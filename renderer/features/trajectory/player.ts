@@ -120,7 +120,7 @@ export class Player {
       last = now
       this.#playFrame = requestAnimationFrame(tick)
       // Through a long silence it hurries on, and slows again for the first word of a reply.
-      this.seek(now - movedAt > LONGEST_WAIT_MS ? Math.min(next, to + (now - movedAt) * state.speed * 0.2) : to)
+      this.seek(now - movedAt > LONGEST_WAIT_MS ? Math.min(next, to + Math.max(200, (next - to) / 10)) : to)
     }
     this.#playFrame = requestAnimationFrame(tick)
   }

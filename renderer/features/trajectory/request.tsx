@@ -178,7 +178,11 @@ export const Request = memo(function Request({
         <Fold name="Messages" line={formatCounted(surface.messages.length, 'message')}>
           {() => <Messages messages={surface.messages} />}
         </Fold>
-        {header && <Fold key={attempt.seq} name="Exact body">{() => <Body id={log.header.id} seq={attempt.seq} />}</Fold>}
+        {header && (
+          <Fold key={attempt.seq} name="Exact body">
+            {() => <Body id={log.header.id} seq={attempt.seq} />}
+          </Fold>
+        )}
       </div>
     </section>
   )
