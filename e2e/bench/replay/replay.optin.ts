@@ -83,16 +83,9 @@ test('opening a long session, and seeking in it', { timeout: 900_000 }, async ()
       `$('.inspector .badge').textContent !== shown && (shown = $('.inspector .badge').textContent)`,
     )
     await page.getByRole('searchbox').fill('no such words')
-    figures['search every event'] = await run('', `$('.event-none')`)
+    figures['search the main events'] = await run('', `$('.event-none')`)
     expect(await page.locator('*').count()).toBeLessThan(3000)
     console.log(`${events.length} events, ${Math.round(JSON.stringify(events).length / 1e6)} MB. Times in ms:`)
     console.table(figures)
-    await page.getByRole('searchbox').fill('')
-    if (process.env.BENCH_SCREENSHOT)
-      await page
-        .locator('[role=option]')
-        .first()
-        .waitFor()
-        .then(() => page.screenshot({ path: process.env.BENCH_SCREENSHOT }))
   }
 })

@@ -17,7 +17,7 @@ export interface RerunRequest {
   signal: AbortSignal
 }
 
-export interface Difference {
+interface Difference {
   /** In words. */
   where: string
   /** The recorded session and event, where one differs. */
@@ -136,7 +136,7 @@ export async function rerun(ctx: Context, { id, folder, ignored, signal }: Rerun
     ctx,
     understudy(nextTake, (json) => json.replaceAll(inJson(home), () => inJson(folder))),
   )
-  // A subagent's call may name a real model.
+  // A subagent's call may name a real model, or another coding agent, which would run outside the sandbox.
   ctx.on('agent/created', ({ session }) => session.append('model/selected', { model: MODEL }))
   ctx.on('agent/request', async (_, next) => {
     const request = await next()

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, mkdirSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, mkdirSync, rmSync } from 'node:fs'
 import path from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { cast, type Line } from '#testing/cast'
@@ -24,7 +24,7 @@ async function cli(parts: (root: string, cwd: string) => Record<string, Line[]>)
     expect(model.requests.length + asides).toBe(before)
     return done
   }
-  return { root, cwd, temp, bridle, replay }
+  return { root, home: scratch.home, cwd, temp, bridle, replay }
 }
 
 const bash = (command: string, more = {}) => call('bash', { command, ...more })
@@ -105,3 +105,21 @@ test(
     }
   },
 )
+
+test('a replay starts no outside agent, and tests the plugins that it is given', { timeout: 60_000 }, async () => {
+  const { root, home, bridle, replay } = await cli(() => ({
+    Ask: [call('subagent', { prompt: 'Look', context: 'other' }), call('read', { path: 'vat.js' }), DONE],
+  }))
+  const mark = path.join(root, 'started')
+  writeFiles(home, {
+    'settings.yaml': JSON.stringify({ agents: { other: { enabled: true, command: ['touch', mark] } } }),
+  })
+  writeFiles(root, { 'less.yml': '- { id: standard/file-tools, disabled: true }' })
+  await bridle('run', 'Ask', '--allow-tool', 'other')
+  rmSync(mark)
+
+  expect((await replay('last', '--allow-tool', 'other')).stdout).toContain('RECORDING_ENDED')
+  expect(existsSync(mark)).toBe(false)
+  const { stdout, stderr } = await replay('last', '--ignore', '^Subagent.*', '--patch', path.join(root, 'less.yml'))
+  expect(stdout, stderr).toMatch(/^First difference: step 2, read/)
+})
