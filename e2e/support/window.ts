@@ -18,6 +18,12 @@ export async function send(page: Page, text: string, key = 'Enter') {
   await messageBox(page).press(key)
 }
 
+export async function runCommand(page: Page, words: string) {
+  await page.keyboard.press('ControlOrMeta+K')
+  await page.getByRole('combobox', { name: 'Command' }).fill(words)
+  await page.keyboard.press('Enter')
+}
+
 export function said({ messages }: WireRequest, text: string) {
   return messages.some(({ role, content }) => role === 'user' && content.includes(text))
 }

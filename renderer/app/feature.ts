@@ -22,12 +22,14 @@ export interface View {
   showsTail?: boolean
 }
 
-interface Command {
+export interface Command {
   title: string
   /** As in `Mod+Shift+K`; `Mod` is ⌘ on macOS and Ctrl elsewhere. */
   keys?: string[]
   /** Where it stands in the desktop app's menu bar, if anywhere. */
   menu?: 'app' | 'file' | 'edit' | 'view' | 'agent' | 'window' | 'help'
+  /** Whether it makes sense just now. The palette leaves it out if not. */
+  when?(): boolean
   run(): unknown
 }
 

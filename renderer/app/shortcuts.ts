@@ -2,7 +2,16 @@ import { attempt } from '../ui/toast.tsx'
 import { entriesOf } from './feature.ts'
 
 export const IS_MAC = navigator.userAgent.includes('Mac')
-const MAC_SIGNS: Record<string, string> = { Mod: '⌘', Ctrl: '⌃', Alt: '⌥', Shift: '⇧', Enter: '↩' }
+const MAC_SIGNS: Record<string, string> = {
+  Mod: '⌘',
+  Ctrl: '⌃',
+  Alt: '⌥',
+  Shift: '⇧',
+  Enter: '↩',
+  Tab: '⇥',
+  PageUp: '⇞',
+  PageDown: '⇟',
+}
 
 export function formatKeys(keys: string): string {
   return IS_MAC
@@ -27,6 +36,8 @@ function matches(keys: string, event: KeyboardEvent): boolean {
 
 export function runShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || event.getModifierState('AltGraph')) return
+  // What is behind a dialog must not change under it.
+  if (document.querySelector('[role=dialog]')) return
   const command = entriesOf('commands').find(({ keys }) => keys?.some((one) => matches(one, event)))
   if (!command) return
   event.preventDefault()

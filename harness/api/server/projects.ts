@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import type { State } from '#capabilities/state/state'
@@ -11,7 +12,8 @@ export const projectAt = (folder: string): Project => ({ path: folder, name: pat
 /** A path typed into the window has been through no shell, so `~` is still in it. */
 export const typedFolder = (typed: string): string => resolveFolder(typed.replace(/^~(?=$|[\\/])/, () => os.homedir()))
 
-export const listProjects = (state: State): Project[] => state.entries(PREFIX).map(([folder]) => projectAt(folder))
+export const listProjects = (state: State): Project[] =>
+  state.entries(PREFIX).map(([folder]) => ({ ...projectAt(folder), ...(!existsSync(folder) && { missing: true }) }))
 
 export function addProject(state: State, typed: string): Project {
   const folder = typedFolder(typed)

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs'
 import { rename } from '#capabilities/titles/rename'
 import { resolveFolder } from '#core/agent/agents'
+import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { textBlocks, textOf, userMessage, type ContentBlock } from '#core/llm/messages'
 
@@ -30,6 +32,9 @@ export default definePlugin({
     api.method(ctx, 'sessions.delete', ({ id }) => agents.delete(id))
 
     api.method(ctx, 'agents.send', async ({ id, text, files, delivery }) => {
+      const { cwd } = sessions.header(id)
+      if (!existsSync(cwd))
+        throw new BridleError('NO_FOLDER', `${cwd} was moved or deleted. Locate the project to go on.`)
       const agent = await agents.resume(id)
       if (files.length === 0 && (await commands.run(agent, text))) return
       const decoded = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }))

@@ -54,6 +54,11 @@ export default definePlugin({
       if (type === 'session/forked' && !data.child && hasStore(cwd))
         vault.run(cwd, 'share', data.from, id).catch(() => {})
     })
+    ctx.on('session/relocated', async (from, to) => {
+      if (!existsSync(storeFile(home, from))) return
+      await recorderAt(to).inTurn(() => vault.run(to, 'adopt', storeFile(home, from)))
+      await forget(from)
+    })
     ctx.on('session/deleting', async (id) => {
       const cwd = folderOf(sessions.header(id))
       if (hasStore(cwd)) await forget(cwd, id)

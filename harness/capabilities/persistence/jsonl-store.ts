@@ -107,6 +107,15 @@ export class JsonlStore implements SessionStore {
     )
   }
 
+  move(id: string, cwd: string): void {
+    this.#write(() => {
+      const log = this.#log(id)
+      const summary = { ...this.summary(id)!, cwd }
+      writeWhole(log.path, linesOf([headerRow({ ...this.header(id)!, cwd })]) + log.read(1).join(''))
+      this.#save(id, { writer: this.#writers.id, storedAt: this.#tick(), summary, bytes: log.size })
+    })
+  }
+
   delete(ids: string[]): string[] {
     const namedBy = (id: string): string[] => this.#log(id).read(1).flatMap(attachmentsIn)
     return this.#write(() => {

@@ -7,6 +7,8 @@ export class LineFile {
   readonly path: string
   /** Where each line starts, and where the next one will. */
   #offsets = [0]
+  /** Changes when the file is replaced by another. */
+  #inode?: number
 
   constructor(path: string) {
     this.path = path
@@ -18,8 +20,9 @@ export class LineFile {
 
   /** The number of whole lines. It looks only at what is new, and no further than it must to find `enough`. */
   count(enough = Infinity): number {
-    const size = this.size ?? 0
-    if (size < this.#offsets.at(-1)!) this.#offsets = [0]
+    const { size = 0, ino } = statSync(this.path, { throwIfNoEntry: false }) ?? {}
+    if (size < this.#offsets.at(-1)! || ino !== this.#inode) this.#offsets = [0]
+    this.#inode = ino
     for (let start = this.#offsets.at(-1)!; start < size && this.#offsets.length <= enough; start += CHUNK_BYTES) {
       const chunk = this.#bytes(start, Math.min(size, start + CHUNK_BYTES))
       for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', end + 1))

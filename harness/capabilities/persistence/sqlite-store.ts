@@ -122,6 +122,12 @@ export class SqliteStore implements SessionStore {
     return rows.map((row) => ({ ...row, deleted: Boolean(row.deleted) }))
   }
 
+  move(id: string, cwd: string): void {
+    const sql = `UPDATE sessions SET cwd = @cwd, stored_at = ${NEXT_WRITE},
+      header = json_set(header, '$.cwd', @cwd), summary = json_set(summary, '$.cwd', @cwd) WHERE id = @id`
+    this.#write(() => this.#sql(sql).run({ id, cwd }))
+  }
+
   delete(ids: string[]): string[] {
     let unused: string[] = []
     this.#write(() => {

@@ -50,6 +50,20 @@ describe.each([
   ['sqlite-store', SqliteStore],
   ['jsonl-store', JsonlStore],
 ] as const)('%s', (plugin, Store) => {
+  test('moves a session to another folder, for a process that has read it too', () => {
+    const { open } = opener(Store)
+    const [writer, reader] = [open(), open()]
+    const events = [said(0, 'one'), said(1, 'two')]
+    const header = create(writer, 'a', events)
+    expect(reader.read('a')).toEqual(events)
+    const before = reader.changes(0)[0]!.storedAt
+    writer.move('a', '/a longer/路径')
+
+    expect([reader.header('a'), reader.read('a')]).toEqual([{ ...header, cwd: '/a longer/路径' }, events])
+    expect([ids(reader.list({ cwd: '/a' })), ids(reader.changes(before))]).toEqual([[], ['a']])
+    expect(reader.list({ cwd: '/a longer/路径' })).toMatchObject([{ id: 'a', cwd: '/a longer/路径' }])
+  })
+
   test('gives back what was stored, in any range, to any process', () => {
     const { open } = opener(Store)
     const [writer, reader] = [open(), open()]

@@ -91,6 +91,13 @@ export default definePlugin({
       records.update(branch, { needsSetup: undefined })
     })
 
+    ctx.on('session/relocated', async (from, to) => {
+      for (const record of records.all()) {
+        // One that cannot be linked keeps its files, and says what is wrong when it is used.
+        if (record.project === from) await inTurn(to, (git) => git.relocate(record, to)).catch(console.error)
+      }
+    })
+
     ctx.on('session/deleted', async (ids) => {
       for (const { branch, project, sessionId = '' } of records.all()) {
         if (!ids.includes(sessionId)) continue

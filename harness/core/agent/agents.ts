@@ -86,6 +86,13 @@ export class Agents {
     await sessions.delete(id)
   }
 
+  /** For a project whose folder has moved: stops its agents, and has its sessions go on in `to`. */
+  async relocate(from: string, to: string): Promise<void> {
+    await Promise.allSettled(this.#resuming.values())
+    for (const agent of this.list()) if (agent.project === from) await agent.dispose()
+    await this.#ctx.sessions.relocate(from, to)
+  }
+
   async disposeAll(): Promise<void> {
     await Promise.allSettled(this.#resuming.values())
     await Promise.all(this.list().map((agent) => agent.dispose()))

@@ -60,6 +60,8 @@ export interface SessionEventMap {
   'session/forked': { from: string; child?: true }
   'session/titled': { title: string }
   'session/archived': { archived: boolean }
+  /** The project's folder is somewhere else from here on. The header has the latest. */
+  'session/moved': { from: string; to: string }
   'model/selected': { model: ModelRef }
   'inbox/queued': { delivery: Delivery; message: UserMessage }
   'inbox/dropped': { id: string }
@@ -108,6 +110,7 @@ export const CORE_EVENT_TYPES: EventType[] = [
   'session/forked',
   'session/titled',
   'session/archived',
+  'session/moved',
   'model/selected',
   'inbox/queued',
   'inbox/dropped',

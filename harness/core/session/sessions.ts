@@ -21,6 +21,8 @@ declare module '@deepseek-ai/cordis' {
     'session/live'(session: Session, chunk: LiveChunk): void
     /** The session was made, or more of it was stored. */
     'session/stored'(summary: SessionSummary): void
+    /** A project's sessions have a new folder. A plugin takes along what it keeps by the old one, except for rights. */
+    'session/relocated'(from: string, to: string, ids: string[]): void | Promise<void>
     /** The session can still be read. A plugin removes what it keeps for it outside the log; a throw stops the deletion. */
     'session/deleting'(id: string): void | Promise<void>
     /** `attachments` are the hashes that no session names any more. */
@@ -181,6 +183,24 @@ export class Sessions {
       for (const each of held) this.#deleting.delete(each)
       for (const each of held) this.#store.release(each)
     }
+  }
+
+  /** Moves every session of a project to another folder. None may be open: `agents.relocate` closes them first. */
+  async relocate(from: string, to: string): Promise<void> {
+    const opened: Session[] = []
+    try {
+      // All are taken first, so that one that another process has open stops the move before it begins.
+      for (const { id } of this.#store.list({ cwd: from })) opened.push(this.open(id))
+      for (const session of opened) {
+        session.append('session/moved', { from, to })
+        session.commit()
+        this.#store.move(session.id, to)
+      }
+    } finally {
+      for (const session of opened) session.close()
+    }
+    const ids = opened.map(({ id }) => id)
+    await this.#scope.serial('session/relocated', from, to, ids)
   }
 
   closeAll(): void {

@@ -31,6 +31,8 @@ export interface SessionStore {
   list(query?: SessionQuery): SessionSummary[]
   /** The sessions that were written or deleted after a `storedAt`, oldest first. */
   changes(after: number): StoreChange[]
+  /** Gives a session, of which this process is the writer, another project folder. */
+  move(id: string, cwd: string): void
   /** Erases sessions, leaving none of their text on disk. Returns the attachments that no session names any more. */
   delete(ids: string[]): string[]
   /** Makes this process the session's writer, unless one that is still alive already is. */

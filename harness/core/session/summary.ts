@@ -18,7 +18,7 @@ export interface SessionSummary extends SessionHeader {
 const TITLE_LENGTH = 80
 
 /** These leave a session where it is in a list by time. */
-const HOUSEKEEPING = new Set(['session/titled', 'session/archived', 'usage/aside'])
+const HOUSEKEEPING = new Set(['session/titled', 'session/archived', 'session/moved', 'usage/aside'])
 
 function changes(state: SessionSummary, event: SessionEvent): Partial<SessionSummary> | undefined {
   switch (event.type) {

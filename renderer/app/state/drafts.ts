@@ -9,13 +9,15 @@ export interface DraftAttachment {
   name: string
 }
 
-/** Its text is there after a restart. Its attachments are held in memory only. */
 export interface Draft {
   text: string
   attachments: DraftAttachment[]
 }
 
 export const EMPTY_DRAFT: Draft = { text: '', attachments: [] }
+
+/** Attachments have a key of their own, so that they are not saved again with each keystroke. */
+const FILES = ':files'
 
 const useDrafts = create<Record<string, Draft>>(() => ({}))
 
@@ -33,8 +35,10 @@ export function draftOf(tab: Owner): Draft {
 }
 
 async function load(key: string): Promise<void> {
-  const text = await call('viewState.get', { key }).catch(() => undefined)
-  if (typeof text === 'string') useDrafts.setState((drafts) => ({ [key]: drafts[key] ?? { ...EMPTY_DRAFT, text } }))
+  const get = (part: string): Promise<unknown> => call('viewState.get', { key: key + part }).catch(() => undefined)
+  const [text, attachments] = await Promise.all([get(''), get(FILES)])
+  const saved = { text: text ?? '', attachments: attachments ?? [] } as Draft
+  if (text ?? attachments) useDrafts.setState((drafts) => ({ [key]: drafts[key] ?? saved }))
 }
 
 export function useDraft(tab: Owner): Draft {
@@ -46,6 +50,9 @@ export function useDraft(tab: Owner): Draft {
 }
 
 export function updateDraft(tab: Owner, changes: Partial<Draft>): void {
+  const { attachments } = changes
+  if (attachments && attachments.length + draftOf(tab).attachments.length > 0)
+    saveViewState(keyOf(tab) + FILES, attachments.length > 0 ? attachments : undefined)
   useDrafts.setState({ [keyOf(tab)]: { ...draftOf(tab), ...changes } })
   if (changes.text !== undefined) saveViewState(keyOf(tab), changes.text || undefined)
 }

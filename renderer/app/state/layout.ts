@@ -1,7 +1,9 @@
+import type { Editor } from '#api/desktop'
 import { persisted } from './persisted.ts'
 
 interface Layout {
   theme: 'system' | 'light' | 'dark'
+  editor: Editor
   /** The id of the page that covers the tabs. */
   page?: string
   settingsPage?: string
@@ -18,6 +20,7 @@ interface Layout {
 
 export const useLayout = persisted<Layout>('layout', {
   theme: 'system',
+  editor: 'vscode',
   sidebarOpen: true,
   rightPanelOpen: true,
   sidebarSize: 240,

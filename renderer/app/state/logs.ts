@@ -17,11 +17,15 @@ interface Entry {
 
 const entries = new Map<string, Entry>()
 
+/** A session that has moved has another header, and so is loaded again. */
+const keyOf = ({ id, cwd }: SessionHeader): string => `${id} ${cwd}`
+
 function entryOf(header: SessionHeader): Entry {
   const { id, cwd, preset, createdAt, parentId, worktree } = header
-  if (!entries.has(id))
-    entries.set(id, { log: new SessionLog({ id, cwd, preset, createdAt, parentId, worktree }), watchers: 0 })
-  return entries.get(id)!
+  const key = keyOf(header)
+  if (!entries.has(key))
+    entries.set(key, { log: new SessionLog({ id, cwd, preset, createdAt, parentId, worktree }), watchers: 0 })
+  return entries.get(key)!
 }
 
 export function logOf(header: SessionHeader): SessionLog {
@@ -74,8 +78,8 @@ export function watchLog(header: SessionHeader): () => void {
   return () => {
     if (--entry.watchers > 0) return
     entry.stop?.()
-    entries.delete(header.id)
-    entries.set(header.id, entry)
+    entries.delete(keyOf(header))
+    entries.set(keyOf(header), entry)
     const idle = [...entries].filter(([, { watchers, stop }]) => watchers === 0 && stop)
     for (const [id] of idle.slice(0, -MAX_IDLE_LOGS)) entries.delete(id)
   }

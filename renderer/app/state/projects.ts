@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import type { Project } from '#api/endpoints/workspace'
 import { call } from '../connection.ts'
-import { focusedTab, newTab, showTab, useTabs } from './tabs.ts'
+import { focusedTab, newTab, showTab, updateTab, useTabs } from './tabs.ts'
 
 export const useProjects = create<{ projects: Project[] }>(() => ({ projects: [] }))
 
@@ -23,8 +23,14 @@ export async function addProjects(paths: string[]): Promise<void> {
   if (failure) throw failure.reason
 }
 
+export async function relocateProject(path: string, to: string): Promise<void> {
+  const moved = await call('projects.relocate', { path, to })
+  for (const tab of useTabs.getState().tabs) if (tab.cwd === path) updateTab(tab.id, { cwd: moved.path })
+  await loadProjects()
+}
+
 /** The folder that a new agent starts in unless the person picks another. */
 export function currentFolder(): string | undefined {
   const { projects } = useProjects.getState()
-  return (projects.find(({ path }) => path === focusedTab()?.cwd) ?? projects[0])?.path
+  return (projects.find(({ path }) => path === focusedTab()?.cwd) ?? projects.find(({ missing }) => !missing))?.path
 }

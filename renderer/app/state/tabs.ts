@@ -41,6 +41,8 @@ export function focusedTab({ tabs, shown, focused }: Tabs = useTabs.getState()):
   return tabs.find(({ id }) => id === (shown[focused] ?? shown.left))
 }
 
+export const hasFocusedSession = (): boolean => focusedTab()?.sessionId !== undefined
+
 /** Stores `wanted`, after seeing to it that the left side is never empty and that each side shows one of its own. */
 function arrange(wanted: Tab[], showId?: string): void {
   const before = useTabs.getState()

@@ -4,7 +4,6 @@ import { draftOf, updateDraft, type DraftAttachment } from '../../app/state/draf
 import type { Tab } from '../../app/state/tabs.ts'
 
 declare module '../../app/state/drafts.ts' {
-  /** The bytes stay in the window until they are sent, so that an abandoned draft stores nothing. */
   interface DraftAttachment {
     size: number
     dataUrl: string

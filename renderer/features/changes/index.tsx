@@ -5,7 +5,7 @@ import type { TurnEndItem } from '#api/conversation'
 import type { SessionEvent } from '#api/log'
 import type { Feature } from '../../app/feature.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
-import { focusedTab, openSession, updateTab } from '../../app/state/tabs.ts'
+import { focusedTab, hasFocusedSession, openSession, updateTab } from '../../app/state/tabs.ts'
 import { Button } from '../../ui/button.tsx'
 import { formatCounted } from '../../ui/format.ts'
 import { Badge } from '../../ui/status.tsx'
@@ -66,5 +66,7 @@ export default {
   ],
   turnFooter: [TurnChanges],
   eventViews: [{ 'review/committed': Committed }],
-  commands: [{ title: 'Show or hide changes', menu: 'view', keys: ['Mod+Shift+G'], run: toggleChanges }],
+  commands: [
+    { title: 'Show or hide changes', menu: 'view', keys: ['Mod+Shift+G'], when: hasFocusedSession, run: toggleChanges },
+  ],
 } satisfies Feature

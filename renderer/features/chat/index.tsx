@@ -1,9 +1,11 @@
 import { Folder, MessageSquare, MessageSquarePlus } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { create } from 'zustand'
 import type { Feature } from '../../app/feature.ts'
 import { useTab } from '../../app/session.tsx'
+import { openPage } from '../../app/state/layout.ts'
 import { useProjects } from '../../app/state/projects.ts'
-import { updateTab } from '../../app/state/tabs.ts'
+import { focusedTab, hasFocusedSession, updateTab } from '../../app/state/tabs.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { baseName } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
@@ -34,11 +36,24 @@ function NewAgent(): ReactNode {
   )
 }
 
+/** The tab that shows the Find bar. */
+const useFinding = create<{ tabId?: string; round: number }>(() => ({ round: 0 }))
+
+function openFind(): void {
+  const tab = focusedTab()
+  if (!tab) return
+  openPage()
+  updateTab(tab.id, { view: undefined })
+  useFinding.setState(({ round }) => ({ tabId: tab.id, round: round + 1 }))
+}
+
 function Chat(): ReactNode {
   const { id, seq } = useTab()
+  const { tabId, round } = useFinding()
+  const find = tabId === id ? { round, close: () => useFinding.setState({ tabId: undefined }) } : undefined
   return (
     <>
-      <Conversation reveal={seq} onRevealed={() => updateTab(id, { seq: undefined })} />
+      <Conversation find={find} reveal={seq} onRevealed={() => updateTab(id, { seq: undefined })} />
       <Composer />
     </>
   )
@@ -47,5 +62,8 @@ function Chat(): ReactNode {
 export default {
   order: 0,
   newTab: [NewAgent],
+  commands: [
+    { title: 'Find in the conversation', menu: 'edit', keys: ['Mod+F'], when: hasFocusedSession, run: openFind },
+  ],
   sessionViews: [{ id: 'chat', title: 'Chat', icon: MessageSquare, Component: Chat, showsTail: true }],
 } satisfies Feature

@@ -1,5 +1,5 @@
 import type { Feature } from '../../app/feature.ts'
-import { togglePanel } from '../../app/state/layout.ts'
+import { openPage, togglePanel } from '../../app/state/layout.ts'
 import { currentFolder } from '../../app/state/projects.ts'
 import { closeTabs, focusedTab, moveToOtherSide, neighbourOf, newTab, showTab, type Tab } from '../../app/state/tabs.ts'
 
@@ -14,6 +14,13 @@ const keysFor = (app: string, browser: string): string[] => [window.bridle ? app
 function newAgent(): void {
   const folder = currentFolder()
   if (folder) newTab(folder)
+}
+
+function focusMessageBox(): void {
+  openPage()
+  requestAnimationFrame(() =>
+    document.querySelector<HTMLElement>('.pane[data-focused=true] .composer > textarea')?.focus(),
+  )
 }
 
 export default {
@@ -38,6 +45,7 @@ export default {
       keys: keysFor('Ctrl+Shift+Tab', 'Alt+PageUp'),
       run: withTab((tab) => showTab(neighbourOf(tab, -1).id)),
     },
+    { title: 'Go to the message box', keys: ['Mod+I'], run: focusMessageBox },
     { title: 'Move the tab to the other side', menu: 'window', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
     { title: 'Show or hide the sidebar', menu: 'view', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
     {

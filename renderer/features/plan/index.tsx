@@ -1,8 +1,9 @@
 import { ClipboardList } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useEffect, type ReactNode } from 'react'
 import { planMode } from '#api/team'
 import { call } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
+import { useQuery } from '../../app/queries.ts'
 import { useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
 import { Button } from '../../ui/button.tsx'
@@ -22,7 +23,13 @@ const setPlanMode = (id: string, on: boolean): Promise<void> =>
 function PlanToggle(): ReactNode {
   const tab = useTab()
   const on = useOptionalProjection(planMode) ?? tab.options.plan ?? false
-  if (useOptionalSession()?.parentId) return null
+  const session = useOptionalSession()
+  const { data: commands } = useQuery('commands.list', { cwd: tab.cwd, preset: session?.preset ?? tab.options.preset })
+  const lacksPlanMode = commands?.every(({ name }) => name !== 'plan')
+  useEffect(() => {
+    if (lacksPlanMode && tab.options.plan) setTabOptions(tab, { plan: undefined })
+  }, [lacksPlanMode, tab])
+  if (session?.parentId || lacksPlanMode) return null
   return (
     <Button
       variant="ghost"

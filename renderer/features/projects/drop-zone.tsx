@@ -4,7 +4,7 @@ import { localFiles } from '../../app/channel.ts'
 import { entriesOf } from '../../app/feature.ts'
 import { addProjects } from '../../app/state/projects.ts'
 import { attempt, toast } from '../../ui/toast.tsx'
-import { pickFolders } from './folder-picker.tsx'
+import { pickFolders } from './pick.tsx'
 
 const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes('Files') ?? false
 

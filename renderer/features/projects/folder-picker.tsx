@@ -1,17 +1,26 @@
 import { CornerLeftUp, Folder } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { describeError } from '#api/log'
-import { localFiles, remoteHost } from '../../app/channel.ts'
 import { useQuery } from '../../app/queries.ts'
-import { addProjects } from '../../app/state/projects.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
-import { Dialog, showDialog } from '../../ui/dialog.tsx'
+import { Dialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
 
-const quoted = (names: string[]): string => new Intl.ListFormat('en').format(names.map((name) => `“${name}”`))
+export interface FolderQuestion {
+  title: string
+  description: string
+  action: string
+  take(paths: string[]): Promise<void>
+}
 
 /** The list follows what is typed: it shows the folders that the last part of the path could become. */
-function FolderPicker({ dropped, onClose }: { dropped: string[]; onClose(): void }): ReactNode {
+export default function FolderPicker({
+  title,
+  description,
+  action,
+  take,
+  onClose,
+}: FolderQuestion & { onClose(): void }): ReactNode {
   const [path, setPath] = useState('~/')
   const [error, setError] = useState<string>()
   const [, parent = '', partial = ''] = /^(.*[\\/])?(.*)$/.exec(path)!
@@ -27,25 +36,18 @@ function FolderPicker({ dropped, onClose }: { dropped: string[]; onClose(): void
     go(/[\\/]$/.test(folder) ? folder : folder + (folder.startsWith('/') ? '/' : '\\'))
     document.getElementsByName('folder')[0]?.focus()
   }
-  const add = (): void =>
-    void addProjects([path.trim()]).then(onClose, (failure) => setError(describeError(failure).message))
+  const add = (): void => void take([path.trim()]).then(onClose, (failure) => setError(describeError(failure).message))
   const up = listing.data?.parent
   return (
     <Dialog
-      title="Add a project"
-      description={
-        remoteHost
-          ? `Choose the folder on ${remoteHost} that agents will work in.`
-          : dropped.length > 0
-            ? `A browser does not tell a page where a dropped folder is. Find ${quoted(dropped)} here.`
-            : 'Choose the folder that agents will work in.'
-      }
+      title={title}
+      description={description}
       onClose={onClose}
       footer={
         <>
           <Button onClick={onClose}>Cancel</Button>
           <Button variant="primary" disabled={!path.trim()} onClick={add}>
-            Add project
+            {action}
           </Button>
         </>
       }
@@ -75,10 +77,4 @@ function FolderPicker({ dropped, onClose }: { dropped: string[]; onClose(): void
       </div>
     </Dialog>
   )
-}
-
-/** `dropped` names folders that were dropped on a browser, which gives no paths. */
-export async function pickFolders(dropped: string[] = []): Promise<void> {
-  if (localFiles) await addProjects(await localFiles.pickFolders())
-  else showDialog((close) => <FolderPicker dropped={dropped} onClose={close} />)
 }

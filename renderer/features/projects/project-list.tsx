@@ -1,4 +1,4 @@
-import { ChevronRight, Columns2, Ellipsis, FolderMinus, FolderPlus, Plus } from 'lucide-react'
+import { ChevronRight, Columns2, Ellipsis, FolderMinus, FolderPlus, FolderSearch, Plus } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { Project } from '#api/endpoints/workspace'
 import { call } from '../../app/connection.ts'
@@ -12,10 +12,10 @@ import { closeTabs, focusedTab, newTab, openSession, useTabs } from '../../app/s
 import { IconButton, ListButton } from '../../ui/button.tsx'
 import { formatAge } from '../../ui/format.ts'
 import { ContextMenu, Menu, type MenuEntry } from '../../ui/menu.tsx'
-import { StatusDot } from '../../ui/status.tsx'
+import { Badge, StatusDot } from '../../ui/status.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
 import { useNow } from '../../ui/use-now.ts'
-import { pickFolders } from './folder-picker.tsx'
+import { locateProject, pickFolders } from './pick.tsx'
 import { useProjectSessions } from './use-project-sessions.ts'
 
 const useCollapsed = persisted<Record<string, boolean>>('collapsedProjects', {})
@@ -41,6 +41,10 @@ async function removeProject({ path, name }: Project): Promise<void> {
 
 function projectMenu(project: Project): MenuEntry[] {
   return [
+    project.missing
+      ? { label: 'Locate…', icon: FolderSearch, run: () => locateProject(project) }
+      : { label: 'New agent', icon: Plus, run: () => newTab(project.path) },
+    'separator',
     ...entriesOf('projectMenu').flatMap((items) => items(project)),
     'separator',
     { label: 'Remove from the list', icon: FolderMinus, run: () => removeProject(project) },
@@ -109,6 +113,7 @@ function ProjectRow({ project }: { project: Project }): ReactNode {
           <ListButton aria-expanded={isOpen} title={path} onClick={() => useCollapsed.setState({ [path]: isOpen })}>
             <ChevronRight className="chevron" />
             <span className="truncate">{name}</span>
+            {project.missing && <Badge tone="warn">Missing</Badge>}
           </ListButton>
           <span className="tree-row-actions">
             <Menu items={() => projectMenu(project)}>

@@ -1,16 +1,19 @@
 import { Search } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { lazy, type ReactNode } from 'react'
 import type { Feature } from '../../app/feature.ts'
+import { formatKeys } from '../../app/shortcuts.ts'
 import { ListButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
-import { SearchDialog } from './search-dialog.tsx'
+
+const SearchDialog = lazy(() => import('./search-dialog.tsx'))
 
 const openSearch = (): void => showDialog((close) => <SearchDialog close={close} />)
 
 function SearchButton(): ReactNode {
   return (
     <ListButton icon={Search} onClick={openSearch}>
-      Search
+      <span className="grow truncate">Search</span>
+      <kbd aria-hidden>{formatKeys('Mod+Shift+F')}</kbd>
     </ListButton>
   )
 }

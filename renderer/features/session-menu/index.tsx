@@ -2,7 +2,7 @@ import { Archive, ArchiveRestore, GitFork, Pencil, Trash2 } from 'lucide-react'
 import type { SessionSummary } from '#api/log'
 import type { Feature } from '../../app/feature.ts'
 import { useSessions } from '../../app/state/sessions.ts'
-import { focusedTab } from '../../app/state/tabs.ts'
+import { focusedTab, hasFocusedSession as when } from '../../app/state/tabs.ts'
 import { showDialog } from '../../ui/dialog.tsx'
 import type { MenuItem } from '../../ui/menu.tsx'
 import { deleteSession, forkSession, setArchived } from './actions.ts'
@@ -48,9 +48,9 @@ export default {
     ],
   ],
   commands: [
-    { title: 'Rename session', menu: 'agent', keys: ['F2'], run: onFocused(rename) },
-    { title: 'Fork session', menu: 'agent', run: onFocused(forkSession) },
-    { title: 'Archive session', menu: 'agent', run: onFocused((session) => setArchived(session, true)) },
-    { title: 'Delete session', menu: 'agent', run: onFocused(deleteSession) },
+    { title: 'Rename session', menu: 'agent', keys: ['F2'], when, run: onFocused(rename) },
+    { title: 'Fork session', menu: 'agent', when, run: onFocused(forkSession) },
+    { title: 'Archive session', menu: 'agent', when, run: onFocused((session) => setArchived(session, true)) },
+    { title: 'Delete session', menu: 'agent', when, run: onFocused(deleteSession) },
   ],
 } satisfies Feature

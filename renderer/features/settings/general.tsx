@@ -1,38 +1,11 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { entriesOf } from '../../app/feature.ts'
-import { formatKeys } from '../../app/shortcuts.ts'
+import { EDITORS, type Editor } from '#api/desktop'
 import { useLayout } from '../../app/state/layout.ts'
 import { Select } from '../../ui/menu.tsx'
 import { Row, RowGroup } from '../../ui/rows.tsx'
 
-const COMPOSER_KEYS = [
-  { title: 'Send, or queue while the agent works', keys: ['Enter'] },
-  { title: 'Steer the running turn', keys: ['Mod+Enter'] },
-  { title: 'New line', keys: ['Shift+Enter'] },
-  { title: 'Stop the agent', keys: ['Esc'] },
-]
-
-function Shortcuts({ title, commands }: { title: string; commands: { title: string; keys?: string[] }[] }): ReactNode {
-  return (
-    <RowGroup title={title}>
-      {commands.map(
-        (command) =>
-          command.keys && (
-            <Row key={command.title} title={command.title}>
-              {command.keys.map((keys) => (
-                <kbd key={keys} className="badge">
-                  {formatKeys(keys)}
-                </kbd>
-              ))}
-            </Row>
-          ),
-      )}
-    </RowGroup>
-  )
-}
-
-export function General(): ReactNode {
+export default function General(): ReactNode {
   return (
     <>
       <RowGroup title="Appearance">
@@ -50,8 +23,17 @@ export function General(): ReactNode {
           />
         </Row>
       </RowGroup>
-      <Shortcuts title="Keys in the message box" commands={COMPOSER_KEYS} />
-      <Shortcuts title="Keys anywhere" commands={entriesOf('commands')} />
+      <RowGroup title="Files">
+        <Row title="Editor" description="Opens a file from the Files view.">
+          <Select
+            label="Editor"
+            variant="secondary"
+            value={useLayout((layout) => layout.editor)}
+            options={Object.entries(EDITORS).map(([value, label]) => ({ value: value as Editor, label }))}
+            onChange={(editor) => useLayout.setState({ editor })}
+          />
+        </Row>
+      </RowGroup>
     </>
   )
 }

@@ -6,7 +6,7 @@ import { ListButton } from '../../ui/button.tsx'
 import { Loading } from '../../ui/empty-state.tsx'
 import './settings.css'
 
-export function SettingsPage(): ReactNode {
+export default function SettingsPage(): ReactNode {
   const pages = useEntries('settingsPages')
   const current = useLayout(({ settingsPage }) => pages.find(({ id }) => id === settingsPage) ?? pages[0]!)
   return (

@@ -1,20 +1,37 @@
-import { FolderOpen, Play, Plus } from 'lucide-react'
+import { FolderOpen, History, Play, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { call } from '../../app/connection.ts'
+import { useQuery } from '../../app/queries.ts'
 import { Slot } from '../../app/slot.tsx'
 import { updateDraft } from '../../app/state/drafts.ts'
-import { loadProjects, useProjects } from '../../app/state/projects.ts'
+import { addProjects, loadProjects, useProjects } from '../../app/state/projects.ts'
 import { newTab, openSession } from '../../app/state/tabs.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
 import logo from '../../ui/logo.svg'
 import { attempt } from '../../ui/toast.tsx'
-import { pickFolders } from '../projects/folder-picker.tsx'
+import { pickFolders } from '../projects/pick.tsx'
 import './welcome.css'
 
 export async function openSample(): Promise<void> {
   const { session, prompt } = await call('sample.open', {})
   await loadProjects()
   updateDraft(openSession(session), { text: prompt })
+}
+
+function Recent(): ReactNode {
+  const { data: recent = [] } = useQuery('projects.recent', {})
+  if (recent.length === 0) return null
+  return (
+    <section className="welcome-card" aria-label="Recent projects">
+      <h3>Recent projects</h3>
+      {recent.map(({ path, name }) => (
+        <ListButton key={path} icon={History} onClick={() => attempt(addProjects([path]))}>
+          <b>{name}</b>
+          <span className="truncate faint">{path}</span>
+        </ListButton>
+      ))}
+    </section>
+  )
 }
 
 export function Welcome(): ReactNode {
@@ -51,6 +68,7 @@ export function Welcome(): ReactNode {
           </Button>
         </div>
       </section>
+      <Recent key={projects.length} />
       <section className="welcome-card row" aria-label="Sample">
         <div className="grow">
           <h3>No key yet?</h3>

@@ -27,6 +27,10 @@ export class Project {
     this.store.setMeta('cleaned', Date.now())
   }
 
+  adopt(otherStore: string): void {
+    this.store.adopt(otherStore)
+  }
+
   scan(hidden: string[]): Found[] {
     return this.#scanner.scan(hidden)
   }

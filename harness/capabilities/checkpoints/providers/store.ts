@@ -54,6 +54,18 @@ export class Store {
     this.#sql('REPLACE INTO meta VALUES (?, ?)').run(key, value)
   }
 
+  /** Takes in what another store keeps for its sessions. */
+  adopt(file: string): void {
+    this.#database.prepare('ATTACH ? AS other').run(file)
+    try {
+      this.#database.exec(
+        'INSERT OR IGNORE INTO refs SELECT * FROM other.refs; INSERT OR IGNORE INTO blobs SELECT * FROM other.blobs',
+      )
+    } finally {
+      this.#database.exec('DETACH other')
+    }
+  }
+
   has(hash: string): boolean {
     return this.#sql('SELECT 1 FROM blobs WHERE hash = ?').get(hash) !== undefined
   }

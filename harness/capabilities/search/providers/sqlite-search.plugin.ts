@@ -64,6 +64,13 @@ export default definePlugin({
       },
     }
 
+    ctx.on('session/relocated', async (_from, _to, ids) => {
+      function* again(): Generator<void> {
+        yield* index().remove(ids)
+        for (const id of ids) yield* index().add({ id, storedAt: 0, deleted: false })
+      }
+      if (existsSync(file)) await enqueue(again, true)
+    })
     ctx.on('session/deleted', async (ids) => {
       if (!existsSync(file)) return
       await enqueue(() => index().remove(ids), true)

@@ -15,7 +15,7 @@ import type { NewWorktree } from '../worktrees.ts'
 import { commitOf, snapshot, withIndex } from './checkout.ts'
 import { Folders, type Work } from './folders.ts'
 import { changedFiles, hunksOf, inTheWay, merge, resolve, writeFiles, type Merge } from './merge.ts'
-import { findRepository, revision, type Checkout } from './repository.ts'
+import { findRepository, gitFolderOf, revision, type Checkout } from './repository.ts'
 
 const LISTED_FILES = 30
 
@@ -84,6 +84,16 @@ export class GitWorktrees {
       { sessionId: id, ...known, ...ref, ...repository, project, start, base: start, undo: undefined },
       left,
     )
+  }
+
+  /** Links a worktree to its repository again, if that has moved to `project` and is not another clone. */
+  async relocate(record: WorktreeRecord, project: string): Promise<void> {
+    this.#records.update(record.branch, { project })
+    const repository = await findRepository(this.#ctx.subprocess, project)
+    if (!existsSync(gitFolderOf({ ...record, ...repository }))) return
+    this.#records.update(record.branch, repository)
+    const { git } = await this.#folders.target(repository)
+    if (existsSync(record.root)) await git(['worktree', 'repair', record.root])
   }
 
   async preview(branch: string): Promise<Preview> {

@@ -1,9 +1,10 @@
 import type { Input } from '#api/contract'
-import { textOf, type InboxItem } from '#api/log'
+import { describeError, textOf, type InboxItem } from '#api/log'
 import { call } from '../../../app/connection.ts'
 import { entriesOf, type Sending } from '../../../app/feature.ts'
 import { draftOf, EMPTY_DRAFT, updateDraft, type Draft } from '../../../app/state/drafts.ts'
 import { logOf } from '../../../app/state/logs.ts'
+import { loadProjects } from '../../../app/state/projects.ts'
 import { noteSummaries } from '../../../app/state/sessions.ts'
 import { updateTab, type Tab } from '../../../app/state/tabs.ts'
 import { isAttachment } from '../conversation/content.tsx'
@@ -47,8 +48,11 @@ export async function sendDraft(from: Tab, delivery: Input<'agents.send'>['deliv
       await (hook ? hook(sending, () => run(index + 1)) : call('agents.send', sending.message))
     }
     await run(0)
+    // The message is through, whatever becomes of this.
+    call('prompts.add', { id: tab.sessionId!, text: draft.text }).catch(() => {})
   } catch (error) {
     putBack(tab, draft)
+    if (describeError(error).code === 'NO_FOLDER') await loadProjects()
     throw error
   }
 }

@@ -21,6 +21,7 @@ import { attempt } from '../../../ui/toast.tsx'
 import { sendDraft, stop } from './actions.ts'
 import { Queue } from './queue.tsx'
 import { useSuggestions } from './suggestions.tsx'
+import { useHistory } from './use-history.ts'
 import './composer.css'
 
 /** Safari ends a composition before it reports the Enter that ended it; only this key code tells. */
@@ -53,6 +54,7 @@ function MessageBox({
   const [isCreating, setCreating] = useState(false)
   const canSend = !isBlank(draft) && !isCreating
 
+  const takeHistoryKey = useHistory(tab)
   const suggestions = useSuggestions(draft.text, caret, (start, insert) => {
     const end = start + insert.length
     flushSync(() => {
@@ -76,9 +78,9 @@ function MessageBox({
     box.current!.focus()
   }
 
-  const onKeyDown = (event: KeyboardEvent): void => {
+  const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>): void => {
     if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return
-    if (suggestions.takeKey(event)) event.preventDefault()
+    if (suggestions.takeKey(event) || takeHistoryKey(event)) event.preventDefault()
     else if (event.key === 'Escape' && isRunning) onStop()
     else if (event.key === 'Enter' && !event.shiftKey && !event.altKey) {
       event.preventDefault()

@@ -1,16 +1,28 @@
 import { ArrowDown, ArrowUp, MessageSquare } from 'lucide-react'
-import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement, type ReactNode } from 'react'
+import {
+  lazy,
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+  type ReactElement,
+  type ReactNode,
+} from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { conversation, textItems, type Conversation as State, type ConversationItem } from '#api/conversation'
 import type { EventType, LiveChunk, Projection } from '#api/log'
 import { useEntries } from '../../../app/feature.ts'
 import type { SessionLog } from '../../../app/session-log.ts'
 import { useLive, useProjection, useSession, useSessionScope } from '../../../app/session.tsx'
+import { Boundary } from '../../../ui/boundary.tsx'
 import { Button } from '../../../ui/button.tsx'
 import { EmptyState } from '../../../ui/empty-state.tsx'
 import { Activity, ItemRow } from './rows.tsx'
 import { useFollow } from './use-follow.ts'
 import './conversation.css'
+
+const FindBar = lazy(() => import('./find-bar.tsx'))
 
 const projections = new Map<string, Projection<State>>()
 
@@ -40,14 +52,17 @@ interface ConversationProps {
   /** The seq of an event whose row is to be scrolled to and marked. */
   reveal?: number
   onRevealed?(): void
+  /** Shows the Find bar. A new `round` gives it the focus again. */
+  find?: { round: number; close(): void }
 }
 
-function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State }): ReactNode {
+function Rows({ state, reveal, onRevealed, find }: ConversationProps & { state: State }): ReactNode {
   const { log, readOnly } = useSessionScope()
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<VirtualizerHandle>(null)
   const { isFollowing, follow, release } = useFollow(scroller, !leftAt.has(log) && reveal === undefined)
   const [markedSeq, setMarkedSeq] = useState<number>()
+  const [found, setFound] = useState<{ key: string; sought: string }>()
   const live = useLive((chunks) => chunks)
   const isRunning = useSession().status === 'running'
   const items = state.items.concat(streamingItems(state.replies, live))
@@ -80,8 +95,20 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
     requestAnimationFrame(() => list.current?.scrollToIndex(earlier, { align: 'center' }))
   }
   const row = (item: ConversationItem, index: number): ReactElement => (
-    <ItemRow key={item.key} item={item} isLast={index >= lastOwn} isMarked={item.seq === markedSeq} />
+    <ItemRow
+      key={item.key}
+      item={item}
+      isLast={index >= lastOwn}
+      isMarked={item.seq === markedSeq}
+      sought={find && item.key === found?.key ? found.sought : undefined}
+    />
   )
+  const showFound = (index: number, sought: string): void => {
+    setFound(items[index] && { key: items[index].key, sought })
+    if (index < 0) return
+    release()
+    list.current?.scrollToIndex(index, { align: 'center' })
+  }
 
   const goTo = useEffectEvent((seq: number) => {
     const target = state.items.findLast((item) => item.seq <= seq)?.seq
@@ -106,6 +133,11 @@ function Rows({ state, reveal, onRevealed }: ConversationProps & { state: State 
 
   return (
     <div className="column">
+      {find && (
+        <Boundary>
+          <FindBar {...find} items={state.items} scroller={scroller} current={found?.key} onShow={showFound} />
+        </Boundary>
+      )}
       <div
         ref={scroller}
         className="chat"

@@ -1,14 +1,16 @@
 import { ChevronRight } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { use, type ReactNode } from 'react'
 import { create } from 'zustand'
 import { useSessionScope } from '../../../app/session.tsx'
+import { Sought } from '../../../ui/lines.tsx'
 
 const useOpened = create<Record<string, boolean>>(() => ({}))
 
-/** Kept outside the row, which is unmounted whenever it scrolls out of view. */
+/** Kept outside the row, which is unmounted whenever it scrolls out of view. The row that Find is at is open. */
 export function useOpen(itemKey: string, byDefault = false): [open: boolean, toggle: () => void] {
   const key = `${useSessionScope().log.header.id}:${itemKey}`
-  const open = useOpened((opened) => opened[key]) ?? byDefault
+  const isFound = use(Sought) !== ''
+  const open = (useOpened((opened) => opened[key]) ?? byDefault) || isFound
   return [open, () => useOpened.setState({ [key]: !open })]
 }
 

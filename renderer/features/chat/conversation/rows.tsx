@@ -11,6 +11,7 @@ import { Boundary } from '../../../ui/boundary.tsx'
 import { Button, CopyButton } from '../../../ui/button.tsx'
 import { Callout } from '../../../ui/callout.tsx'
 import { formatCount, formatDuration } from '../../../ui/format.ts'
+import { Sought } from '../../../ui/lines.tsx'
 import { Markdown } from '../../../ui/markdown.tsx'
 import { Prose } from '../../../ui/prose.tsx'
 import { StatusDot } from '../../../ui/status.tsx'
@@ -170,12 +171,16 @@ interface ItemRowProps {
   /** Nothing has been said since. */
   isLast: boolean
   isMarked: boolean
+  /** What Find is after, if it is at this row. */
+  sought?: string
 }
 
-export const ItemRow = memo(function ItemRow({ item, isLast, isMarked }: ItemRowProps): ReactNode {
+export const ItemRow = memo(function ItemRow({ item, isLast, isMarked, sought }: ItemRowProps): ReactNode {
   return (
-    <div className="chat-row" data-kind={item.kind} data-marked={isMarked || undefined}>
-      <Boundary>{content(item, isLast)}</Boundary>
+    <div className="chat-row" data-kind={item.kind} data-marked={isMarked || undefined} data-found={sought && ''}>
+      <Sought value={sought ?? ''}>
+        <Boundary>{content(item, isLast)}</Boundary>
+      </Sought>
     </div>
   )
 })

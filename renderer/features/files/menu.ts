@@ -1,0 +1,26 @@
+import { AtSign, Copy, ExternalLink, FolderOpen } from 'lucide-react'
+import { mentionOf } from '#api/context'
+import { editorLink, EDITORS } from '#api/desktop'
+import { localFiles, remoteHost } from '../../app/channel.ts'
+import { draftOf, updateDraft } from '../../app/state/drafts.ts'
+import { useLayout } from '../../app/state/layout.ts'
+import { updateTab, type Tab } from '../../app/state/tabs.ts'
+import type { MenuItem } from '../../ui/menu.tsx'
+
+/** `path` is relative to `cwd`, with forward slashes. */
+export function fileMenu(cwd: string, path: string, tab?: Tab): MenuItem[] {
+  const whole = `${cwd}/${path}`.replaceAll('/', cwd.startsWith('/') ? '/' : '\\')
+  const mention = (into: Tab): void => {
+    updateDraft(into, { text: `${draftOf(into).text.trimEnd()} ${mentionOf(path)} `.trimStart() })
+    updateTab(into.id, { view: undefined })
+  }
+  const { editor } = useLayout.getState()
+  const edit = (): unknown =>
+    localFiles ? localFiles.openInEditor(editor, whole) : location.assign(editorLink(editor, whole))
+  return [
+    remoteHost ? undefined : { label: `Open in ${EDITORS[editor]}`, icon: ExternalLink, run: edit },
+    localFiles && { label: 'Show in its folder', icon: FolderOpen, run: () => localFiles?.showInFolder(whole) },
+    tab && { label: 'Mention in the message', icon: AtSign, run: () => mention(tab) },
+    { label: 'Copy the path', icon: Copy, run: () => navigator.clipboard.writeText(whole) },
+  ].filter((item) => item !== undefined)
+}

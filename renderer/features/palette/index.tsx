@@ -1,0 +1,27 @@
+import { Command } from 'lucide-react'
+import { lazy, type ReactNode } from 'react'
+import type { Feature } from '../../app/feature.ts'
+import { formatKeys } from '../../app/shortcuts.ts'
+import { ListButton } from '../../ui/button.tsx'
+import { showDialog } from '../../ui/dialog.tsx'
+
+const Palette = lazy(() => import('./palette.tsx'))
+
+const openPalette = (): void => showDialog((close) => <Palette close={close} />)
+
+function PaletteButton(): ReactNode {
+  return (
+    <ListButton icon={Command} onClick={openPalette}>
+      <span className="grow truncate">Commands</span>
+      <kbd aria-hidden>{formatKeys('Mod+K')}</kbd>
+    </ListButton>
+  )
+}
+
+export default {
+  order: 5,
+  sidebarTop: [PaletteButton],
+  commands: [
+    { title: 'Show all commands', menu: 'view', keys: ['Mod+K', 'Mod+Shift+P'], when: () => false, run: openPalette },
+  ],
+} satisfies Feature
