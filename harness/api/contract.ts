@@ -7,6 +7,7 @@ import { contextEndpoints } from './endpoints/context.ts'
 import { integrationEndpoints } from './endpoints/integrations.ts'
 import { jobEndpoints } from './endpoints/jobs.ts'
 import { mcpEndpoints } from './endpoints/mcp.ts'
+import { learnEndpoints } from './endpoints/learn.ts'
 import { modelEndpoints } from './endpoints/models.ts'
 import { replayEndpoints } from './endpoints/replay.ts'
 import { remoteEndpoints } from './endpoints/remote.ts'
@@ -29,6 +30,7 @@ export const contract = {
   ...sessionEndpoints,
   ...jobEndpoints,
   ...integrationEndpoints,
+  ...learnEndpoints,
   ...contextEndpoints,
   ...changeEndpoints,
   ...teamEndpoints,

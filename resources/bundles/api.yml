@@ -17,3 +17,4 @@
 - { id: worktrees-api, plugin: worktrees-api }
 - { id: replay-api, plugin: replay-api }
 - { id: plugins-api, plugin: plugins-api }
+- { id: learn-api, plugin: learn-api }

@@ -7,4 +7,20 @@
 - id: plan
   plugin: plan
   config:
-    allow: [ask, bash, goal, job, plan, ralph, run_code, schedule, subagent, subagent_control, todo, use_tool, workflow]
+    allow:
+      [
+        ask,
+        bash,
+        goal,
+        job,
+        plan,
+        ralph,
+        run_code,
+        run_program,
+        schedule,
+        subagent,
+        subagent_control,
+        todo,
+        use_tool,
+        workflow,
+      ]

@@ -7,6 +7,7 @@ bundles:
   - search-tool
   - outward-tools
   - file-tools
+  - learned
   - skills
   - late-tools
   - mcp-tools

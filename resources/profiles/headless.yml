@@ -9,6 +9,7 @@ bundles:
   - files
   - rewind
   - transfer
+  - learn
   - worktrees
   - outward
   - approvals

@@ -135,6 +135,7 @@ export default definePlugin({
         ctx.emit('approvals/rules')
       },
       allowInAdvance: (rules) => void book.inAdvance.push(...rules),
+      addRuleSource: (owner, source) => void book.sources.add(owner, crypto.randomUUID(), source),
       async prefixOf(command) {
         const [words, ...more] = (await plainCommands(command, shell.dialect)) ?? []
         if (words && more.length === 0) return words

@@ -1,5 +1,6 @@
 import type { Agent } from '#core/agent/agent'
 import type { HostNeed, KeptRule, PermissionPair, PermissionPreset, Rule } from './events.ts'
+import type { Context } from '#core/kernel/plugin'
 
 export interface Approvals {
   /** What a new session starts with. */
@@ -11,6 +12,8 @@ export interface Approvals {
   revoke(id: string): void
   /** For all agents, until this process ends. */
   allowInAdvance(rules: Rule[]): void
+  /** Adds rules that are kept elsewhere, for as long as the plugin of `ctx` lasts. */
+  addRuleSource(ctx: Context, source: (project: string) => Rule[]): void
   /** The words of one plain command. Throws `BAD_RULE` for anything more. */
   prefixOf(command: string): Promise<string[]>
 }

@@ -3,6 +3,7 @@ import type { State } from '#capabilities/state/state'
 import type { Agent } from '#core/agent/agent'
 import type { Agents } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
+import { Registry } from '#core/kernel/registry'
 import { sessionRules, type KeptRule, type Rule } from './events.ts'
 
 const KEY = 'rule:'
@@ -10,6 +11,7 @@ const KEY = 'rule:'
 /** Where rules are kept: a session's in its log, a project's in Bridle's home, where no agent can write one. */
 export class RuleBook {
   readonly inAdvance: Rule[] = []
+  readonly sources = new Registry<(project: string) => Rule[]>('rule source')
   readonly #agents: Agents
   readonly #state: State
 
@@ -26,7 +28,8 @@ export class RuleBook {
   rulesOf(agent: Agent): Rule[] {
     const { project: own, session } = this.rootOf(agent)
     const ofProject = this.#ofProjects().flatMap(({ project, rule }) => (project === own ? rule : []))
-    return [...this.inAdvance, ...session.project(sessionRules).values(), ...ofProject]
+    const elsewhere = [...this.sources.visible().values()].flatMap((source) => source(own))
+    return [...this.inAdvance, ...session.project(sessionRules).values(), ...ofProject, ...elsewhere]
   }
 
   list(): KeptRule[] {

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Shell } from '#capabilities/shell/shell'
-import type { ToolCall } from '#core/tools/tool'
+import type { Tool } from '#core/tools/tool'
 import { isInside, realPath } from '#native-sandbox/paths'
 import { plainCommands } from './commands.ts'
 import type { Need, Rule } from './events.ts'
@@ -35,7 +35,10 @@ function commandsThatMatter(commands: string[][], project: string, cwd: string):
   return kept.length > 0 && folders.every((folder) => isInside(project, folder)) ? kept : undefined
 }
 
-export async function subjectOf({ tool, input, agent }: ToolCall, dialect: Shell['dialect']): Promise<Subject> {
+export async function subjectOf(
+  { tool, input, agent }: { tool: Pick<Tool, 'name' | 'card'>; input: unknown; agent: { cwd: string } },
+  dialect: Shell['dialect'],
+): Promise<Subject> {
   if (tool.card !== 'terminal') return { tool: tool.name, isOpaque: false }
   const { command, cwd = '.', input: typed, id } = input as Record<string, string | undefined>
   if (!command || typed || id) return { tool: tool.name, isOpaque: true }

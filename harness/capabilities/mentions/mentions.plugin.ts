@@ -79,7 +79,9 @@ export default definePlugin({
     }
 
     ctx.on('agent/pre-step', async (step) => {
-      const typed = step.messages.filter(({ source }) => source === 'person').flatMap(({ content }) => content)
+      const typed = step.messages
+        .filter(({ source }) => source === 'person' || source === 'learned')
+        .flatMap(({ content }) => content)
       const mentions = mentionsIn(textOf(typed.filter((block) => !block.attachment))).slice(0, MAX_CANDIDATES)
       const added = new Map<string, UserMessage>()
       for (const readings of mentions) {

@@ -82,6 +82,7 @@ export function schemaOf(tool: Tool): ToolSchema {
 export class Tools {
   readonly #tools = new Registry<Tool>('tool')
   readonly #guards = new Registry<Guard>('guard')
+  readonly #filters = new Registry<(agent: Agent, name: string) => boolean>('tool filter')
 
   register(ctx: Context, tool: Tool): () => Promise<void> {
     return this.#tools.add(ctx, tool.name, tool)
@@ -92,13 +93,25 @@ export class Tools {
     return this.#guards.add(ctx, crypto.randomUUID(), guard)
   }
 
+  /** To an agent, a tool that `isHidden` is one that does not exist. */
+  hide(ctx: Context, isHidden: (agent: Agent, name: string) => boolean): () => Promise<void> {
+    return this.#filters.add(ctx, crypto.randomUUID(), isHidden)
+  }
+
   get(agent: Agent, name: string): Tool | undefined {
-    return this.#tools.get(name, agent.scope)
+    return this.#shownTo(agent)(name) ? this.#tools.get(name, agent.scope) : undefined
   }
 
   /** Sorted, so that the order in which plugins load never changes a request. */
   list(agent: Agent): Tool[] {
-    return [...this.#tools.visible(agent.scope).values()].sort((a, b) => (a.name < b.name ? -1 : 1))
+    const isShown = this.#shownTo(agent)
+    const shown = [...this.#tools.visible(agent.scope).values()].filter(({ name }) => isShown(name))
+    return shown.sort((a, b) => (a.name < b.name ? -1 : 1))
+  }
+
+  #shownTo(agent: Agent): (name: string) => boolean {
+    const filters = [...this.#filters.visible(agent.scope).values()]
+    return (name) => !filters.some((isHidden) => isHidden(agent, name))
   }
 
   schemas(agent: Agent): ToolSchema[] {
@@ -109,7 +122,7 @@ export class Tools {
     const request = unwrap(asked)
     const { id, name, parentId } = request
     const { session, scope } = agent
-    const tool = this.#tools.get(name, scope)
+    const tool = this.get(agent, name)
     const logCall = (title: string): void => {
       const origin = (parentId || request !== asked) && { parentId, arguments: request.arguments }
       session.append('tool/call', {

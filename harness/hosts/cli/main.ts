@@ -12,6 +12,7 @@ import { appCommand } from './app.ts'
 import { booter, parseOptions, type Command } from './command.ts'
 import { doctorCommand } from './doctor.ts'
 import { mcpCommand } from './mcp.ts'
+import { learnCommand } from './learn.ts'
 import { loginCommand, modelsCommand } from './models.ts'
 import { rulesCommand, trustCommand } from './permissions.ts'
 import { pluginCommand } from './plugin.ts'
@@ -31,6 +32,7 @@ const COMMANDS = new Map<string, Command>([
   ['mcp', mcpCommand],
   ['sessions', sessionsCommand],
   ['plugin', pluginCommand],
+  ['learn', learnCommand],
   ['rules', rulesCommand],
   ['trust', trustCommand],
 ])

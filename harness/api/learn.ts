@@ -1,0 +1,2 @@
+export * from '#capabilities/learn/results'
+export * from '#capabilities/learn/wording'

@@ -1,0 +1,92 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Database } from 'better-sqlite3'
+import { openDatabase, scrub } from '#capabilities/persistence/database'
+import type { SessionEvent, SessionHeader } from '#core/session/events'
+import type { SessionStore } from '#core/session/store'
+import type { Breathe } from '../miners/miner.ts'
+import { digestOf, type Digest, type Reading } from '../mining/digest.ts'
+
+/** When `Digest` changes, add a migration that deletes every row. */
+const MIGRATIONS = [
+  `CREATE TABLE digests (id TEXT PRIMARY KEY, stored_at INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
+   CREATE INDEX digests_by_write ON digests (id, stored_at)`,
+]
+const EVENTS_IN_A_READ = 64
+const SLICE_MS = 8
+
+export function breather(): Breathe {
+  let due = performance.now() + SLICE_MS
+  return () =>
+    performance.now() < due ? undefined : setImmediate().then(() => void (due = performance.now() + SLICE_MS))
+}
+
+/** Keeps a digest of each session, so that a log is read again only when it has grown. */
+export class Digests {
+  readonly #file: string
+  readonly #store: SessionStore
+  #opened?: Database
+
+  constructor(file: string, store: SessionStore) {
+    this.#file = file
+    this.#store = store
+  }
+
+  /** Those in which the model answered, oldest first. */
+  async of(project: string, how: Pick<Reading, 'mask' | 'dialect'>, breathe: Breathe): Promise<Digest[]> {
+    const database = this.#database()
+    const changes = this.#store.changes(0)
+    // Deleted while this plugin was off.
+    this.forget(changes.flatMap(({ id, deleted }) => (deleted ? id : [])))
+    const storedAt = new Map(changes.map((change) => [change.id, change.storedAt]))
+    await breathe()
+    const headers = new Map<string, SessionHeader>(
+      this.#store.list({ cwd: project }).map((header) => [header.id, header]),
+    )
+    const rootOf = (id: string): string => {
+      const { parentId = '' } = headers.get(id)!
+      return headers.has(parentId) ? rootOf(parentId) : id
+    }
+    const select = database.prepare('SELECT json FROM digests WHERE id = ? AND stored_at = ?').pluck()
+    const insert = database.prepare('INSERT OR REPLACE INTO digests VALUES (?, ?, ?)')
+    const digests = new Map<string, Digest>()
+    for (const [id, header] of headers) {
+      await breathe()
+      const version = storedAt.get(id) ?? 0
+      let json = select.get(id, version) as string | undefined
+      if (!json) {
+        json = JSON.stringify(await digestOf(() => this.#events(id, breathe), { ...how, header, root: rootOf(id) }))
+        if (!this.#store.header(id)) continue
+        insert.run(id, version, json)
+      }
+      const digest = JSON.parse(json) as Digest
+      // A file that was imported twice is one session.
+      const identity = `${digest.startedAt} ${digest.steps} ${digest.calls.map(({ mark }) => mark).join()}`
+      if (digest.steps > 0) digests.set(identity, digest)
+    }
+    return [...digests.values()].sort((a, b) => a.startedAt - b.startedAt)
+  }
+
+  forget(ids: string[]): void {
+    const erase = this.#database().prepare('DELETE FROM digests WHERE id IN (SELECT value FROM json_each(?))')
+    if (erase.run(JSON.stringify(ids)).changes > 0) scrub(this.#database())
+  }
+
+  close(): void {
+    this.#opened?.close()
+  }
+
+  #database(): Database {
+    return (this.#opened ??= openDatabase(this.#file, MIGRATIONS))
+  }
+
+  async *#events(id: string, breathe: Breathe): AsyncIterable<SessionEvent[]> {
+    for (
+      let from = 0, events;
+      (events = this.#store.read(id, from, from + EVENTS_IN_A_READ)).length > 0;
+      from += events.length
+    ) {
+      yield events
+      await breathe()
+    }
+  }
+}

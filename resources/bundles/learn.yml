@@ -1,0 +1,1 @@
+- { id: learn, plugin: learn }

@@ -1,0 +1,1 @@
+- { id: learned, plugin: learned }
