@@ -33,10 +33,12 @@ function approval({ tool, title, card, input, needs, rules }: ApprovalDetails): 
   ]
   const field = ([name, value]: [string, unknown]): string =>
     `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`
-  // A command is all in its title.
-  const fields = Object.entries(input ?? {}).filter(([, value]) => value !== title)
+  // The title and the needs say these already.
+  const fields = Object.entries(input ?? {}).filter(
+    ([name, value]) => value !== title && !(card === 'terminal' && name === 'request'),
+  )
   const lines = [
-    ...(card === 'terminal' ? fields.filter(([name]) => name !== 'reason') : fields).map(field),
+    ...fields.map(field),
     ...needs.map((need) => `It needs to ${describeNeed(need)}. ${need.reason}`),
     ...rules.map(describeRule).map(({ subject, may }) => `If allowed for longer: ${subject} ${may}.`),
   ]

@@ -71,6 +71,7 @@ async function atTerminal(
     if (agent.busy) keyboard.prompt('')
     else promptIfIdle()
   })
+  const isNew = agent.session.summary.createdAt >= performance.timeOrigin
   const { model, title } = agent.session.summary
   screen.line(
     `${model?.provider}/${model?.id} in ${agent.cwd}. /help lists commands; Ctrl-C interrupts; Ctrl-D quits.`,
@@ -83,7 +84,9 @@ async function atTerminal(
   await keyboard.closed
   stopAndForget(agent)
   await agent.idle()
-  if (agent.session.history.length > 0) screen.line(`\nTo go on: bridle chat --resume ${agent.id}`, 'dim')
+  // An empty session would be the one that `--resume last` finds.
+  if (isNew && agent.session.history.length === 0) await ctx.agents.delete(agent.id)
+  else screen.line(`\nTo go on: bridle chat --resume ${agent.id}`, 'dim')
   return 0
 }
 

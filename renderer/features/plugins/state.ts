@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import { describeError } from '#api/log'
 import type { PluginStatus } from '#api/plugins'
+import { remoteHost } from '../../app/channel.ts'
 import { subscribe } from '../../app/connection.ts'
 import { openSettings, useLayout } from '../../app/state/layout.ts'
 import { toast } from '../../ui/toast.tsx'
@@ -40,6 +41,7 @@ export function followPlugins(): void {
       if (kind === 'failed') toast(`A change to plugins was not applied. ${message}`, { tone: 'danger', action })
       else toast(`${id}: ${message}`, { action })
     }
-    work = work.then(() => followUi(status.ui))
+    // Another machine's scripts are not served to this window.
+    if (!remoteHost) work = work.then(() => followUi(status.ui))
   })
 }
