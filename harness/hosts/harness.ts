@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { boot, type Harness, type Kernel } from '#core/kernel/boot'
 import type { Context, Plugin } from '#core/kernel/plugin'
@@ -18,9 +19,13 @@ export interface HarnessOptions {
 
 export function kernelFor({ profile, patches = [], env = process.env }: HarnessOptions): Kernel {
   const pluginPaths = new Set<string>()
+  const resources = path.join(packageRoot, 'resources')
+  const shipped = (name: string): string => path.join(resources, 'patches', `${name}.yml`)
   return {
     profile,
-    patches: patches.map((file) => path.resolve(file)),
+    patches: patches.map((file) =>
+      /^\w+$/.test(file) && existsSync(shipped(file)) ? shipped(file) : path.resolve(file),
+    ),
     env,
     catalog,
     importPlugin: async (location) =>
@@ -28,7 +33,7 @@ export function kernelFor({ profile, patches = [], env = process.env }: HarnessO
     pluginPaths,
     trees: new Set(),
     home: bridleHome(env),
-    resources: path.join(packageRoot, 'resources'),
+    resources,
   }
 }
 

@@ -4,11 +4,13 @@ import path from 'node:path'
 import { BridleError, describeError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import { entryAt, isInside, realPath } from '#native-sandbox/paths'
-import { denialOf, ruleFor, type Grant, type SandboxPolicy } from '#native-sandbox/policy'
+import { denialOf, ruleFor, type SandboxPolicy } from '#native-sandbox/policy'
 import { MAX_CHANGE_BYTES, type Access, type Actor, type FileSystem } from './fs.ts'
+import { gate } from './providers/gate.ts'
 import { chunksOf, Folder } from './providers/open.ts'
 import { ripgrep, type Start } from './providers/ripgrep.ts'
 import { createFile, recover, replaceFile } from './providers/store.ts'
+import { ripgrepPath } from './ripgrep-path.ts'
 
 const PROBLEMS: Record<string, [code: string, problem: string]> = {
   ENOENT: ['NOT_FOUND', 'does not exist. Find the right path with glob'],
@@ -30,7 +32,6 @@ function explain(error: unknown, file: string): unknown {
 }
 
 function resolve({ workspace, tempDir }: SandboxPolicy, given: string): string {
-  if (given.includes('\0')) throw new BridleError('INVALID_ARGS', 'A path cannot hold a NUL character.')
   const expanded = given.replace(/^(~|\$TMPDIR)(?=$|[\\/])/, (name) => (name === '~' ? os.homedir() : tempDir))
   const file = path.resolve(workspace, expanded)
   // Under bubblewrap, what a command writes to /tmp lands in its private folder.
@@ -49,26 +50,8 @@ export default definePlugin({
   async apply(ctx) {
     const { kernel, sandbox, subprocess } = ctx
     const journal = path.join(kernel.home, 'recovery')
-    const requested = new WeakMap<Actor, Grant[]>()
     const turns = new Map<string, Promise<unknown>>()
-    const policyOf = (actor: Actor, grants = requested.get(actor)): SandboxPolicy => sandbox.policy(actor.agent, grants)
-
-    function helpfulGrants(actor: Actor, file: string, access: Access): Grant[] | undefined {
-      const grants: Grant[] = [{ kind: 'path', path: file, access }]
-      return refusal(policyOf(actor, grants), file, access) ? undefined : grants
-    }
-
-    function locate(actor: Actor, given: string, access: Access): string {
-      const policy = policyOf(actor)
-      const file = resolve(policy, given)
-      const refused = refusal(policy, file, access)
-      if (!refused) return file
-      const advice = helpfulGrants(actor, file, access)
-        ? 'If the task needs it, repeat the call with access_reason, and the person will be asked for this one path.'
-        : 'This cannot be allowed.'
-      const scratch = access === 'write' && /^(\/private)?\/tmp\//.test(file) ? ' Scratch files go in $TMPDIR/.' : ''
-      throw new BridleError('SANDBOX_DENIED', `${refused}. ${advice}${scratch}`)
-    }
+    const { locate, request, policyOf, grantsOf } = gate(sandbox, resolve, refusal)
 
     async function change(actor: Actor, file: string, next: Parameters<FileSystem['change']>[2]): Promise<void> {
       const { agent, id: callId } = actor
@@ -95,14 +78,7 @@ export default definePlugin({
     ctx.sessions.define(ctx, ['fs/seen'], { ignorable: true })
     ctx.provide('fs', {
       locate,
-      request(call, given, access, reason) {
-        const file = resolve(policyOf(call), given)
-        const grants = refusal(policyOf(call), file, access) && helpfulGrants(call, file, access)
-        if (!grants) return undefined
-        // The call runs only if the person agrees.
-        requested.set(call, grants)
-        return { kind: 'path', path: file, access, reason }
-      },
+      request,
       async *read(actor, given) {
         const file = locate(actor, given, 'read')
         try {
@@ -138,16 +114,23 @@ export default definePlugin({
         const { agent, signal } = actor
         // A sandbox shows the real /tmp only where a grant names it. This one adds no right: the policy allows the read.
         const isInRealTmp = isInside('/tmp', target) && ruleFor(policy.rules, target) === policy.rules[0]
-        const grants = requested.get(actor) ?? (isInRealTmp ? [{ kind: 'path', path: target, access: 'read' }] : [])
+        const grants = grantsOf(actor) ?? (isInRealTmp ? [{ kind: 'path', path: target, access: 'read' }] : [])
         // In the sandbox, a link swapped in during the walk leads nowhere hidden. Without one, no command runs to swap it.
-        const start: Start = (request) =>
-          sandbox.spawn(agent, { ...request, signal, grants }).catch((error: unknown) => {
+        const start: Start = async (args, cwd) => {
+          const program = { argv: [await ripgrepPath(), ...args], cwd, signal }
+          return sandbox.spawn(agent, { ...program, grants }).catch((error: unknown) => {
             if (describeError(error).code !== 'SANDBOX_UNAVAILABLE') throw error
-            return subprocess.spawn({ ...request, signal })
+            return subprocess.spawn(program)
           })
-        await ripgrep(start, policy, target, query, take).catch((error: unknown) => {
+        }
+        try {
+          const stats = fs.statSync(target)
+          if (!stats.isDirectory() && !stats.isFile())
+            throw new BridleError('NOT_A_FILE', `${target} is a pipe or a device.`)
+          await ripgrep(start, policy, target, stats.isDirectory(), query, take)
+        } catch (error) {
           throw explain(error, target)
-        })
+        }
         signal?.throwIfAborted()
       },
     } satisfies FileSystem)

@@ -43,7 +43,9 @@ export default definePlugin({
         const root = spec.markers?.length ? markedRoot(cwd, file, spec.markers) : cwd
         if (!root && isEdit) return []
         // A command that the person wrote is tried even so: it may be relative, or exist only where commands run.
-        const argv = findCommand(env, spec.command) ?? configured()?.[spec.name]?.command
+        const argv = ctx.get('world')
+          ? spec.command
+          : (findCommand(env, spec.command) ?? configured()?.[spec.name]?.command)
         const key = JSON.stringify([spec, root ?? cwd])
         return argv && !(isEdit && broken.has(key)) ? { spec, argv, root: root ?? cwd, key } : []
       })

@@ -26,7 +26,9 @@ export default definePlugin({
       }
       const needsGrant = paths && sandbox.mode(agent) === 'read-only'
       const grants = needsGrant ? [{ kind: 'path', path: agent.cwd, access: 'write' } as const] : []
-      const child = await (isTrusted(agent) ? subprocess.spawn(request) : sandbox.spawn(agent, { ...request, grants }))
+      const child = await (isTrusted(agent)
+        ? subprocess.spawn(request)
+        : sandbox.spawn(agent, { ...request, grants, local: true }))
       child.stdin?.on('error', () => {}).end(paths?.map((path) => `:(literal)${path}\0`).join(''))
       const [output, errors, code] = await Promise.all([text(child.stdout), text(child.stderr), child.exited])
       if (code === 0) return output

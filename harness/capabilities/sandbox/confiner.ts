@@ -84,13 +84,19 @@ export class Confiner {
 
   async spawn(agent: Agent, request: ConfinedRequest): Promise<ConfinedProcess> {
     const tenant = this.#tenant(agent)
-    if (!tenant.spare) {
+    const world = request.local ? undefined : this.#ctx.get('world')
+    if (!tenant.spare && !world) {
       // Making a policy and its mounts takes milliseconds too. Waiting for the probe first keeps the turns apart.
       if (this.#policies.mode(agent) !== 'danger-full-access') await this.backend(agent)
       await ownTurn()
     }
     const policy = this.#policies.policy(agent, request.grants)
     const hasLostRights = this.#policies.lossTest(agent, request.grants)
+    const own = (tree: ConfinedProcess): ConfinedProcess => {
+      void tree.ended.then(this.#hold(agent, hasLostRights, () => void tree.kill()))
+      return tenant.running.add(tree, request.signal)
+    }
+    if (world) return own(await world.spawn(agent, policy, request))
     const watch = await this.#watch(agent, policy, request)
     try {
       const { spare } = tenant
@@ -98,9 +104,7 @@ export class Confiner {
       if (isUsable) tenant.spare = undefined
       const waiting = isUsable ? await spare.tree : undefined
       const tree = waiting && !spare?.isDead ? waiting : await this.#launch(agent, policy, request)
-      const running = tenant.running.add(watched(tree, watch), request.signal)
-      void running.ended.then(this.#hold(agent, hasLostRights, () => void running.kill()))
-      return running
+      return own(watched(tree, watch))
     } catch (error) {
       watch?.end()
       throw error
@@ -109,7 +113,7 @@ export class Confiner {
 
   async prewarm(agent: Agent, request: ConfinedRequest): Promise<void> {
     await ownTurn()
-    if (!agent.busy) return
+    if (!agent.busy || this.#ctx.get('world')) return
     const tenant = this.#tenant(agent)
     const [key, policy] = [keyOf(request), this.#policies.policy(agent, request.grants)]
     if (tenant.spare?.key === key && tenant.spare.policy === policy && !tenant.spare.isDead) return
@@ -136,11 +140,14 @@ export class Confiner {
   async terminal(agent: Agent, request: ConfinedRequest): Promise<ConfinedTerminal> {
     const policy = this.#policies.policy(agent, request.grants)
     const hasLostRights = this.#policies.lossTest(agent, request.grants)
+    const pty = await this.#ctx.get('world')?.terminal(agent, policy, request)
     const program = await this.#program(agent, policy, request)
-    const confined = isConfined(policy)
-      ? await (await this.#cell(agent)).terminal(policy, program)
-      : unconfinedTerminal(program)
-    const watch = await this.#watch(agent, policy, request)
+    const confined = pty
+      ? { ...program, pty }
+      : isConfined(policy)
+        ? await (await this.#cell(agent)).terminal(policy, program)
+        : unconfinedTerminal(program)
+    const watch = pty ? undefined : await this.#watch(agent, policy, request)
     const { promise: revoked, resolve } = Promise.withResolvers<void>()
     const release = agent.scope.ctx.effect(() => [() => watch?.end(), this.#hold(agent, hasLostRights, resolve)])
     return { ...confined, revoked, release: () => void release() }

@@ -54,7 +54,7 @@ export default definePlugin({
       policy: (agent, grants) => policies.policy(agent, grants),
       hidden: (header) => policies.hidden(header),
       async gap(agent) {
-        if (policies.mode(agent) === 'danger-full-access') return undefined
+        if (policies.mode(agent) === 'danger-full-access' || ctx.get('world')) return undefined
         return (await (await confiner()).backend(agent)).gap?.(policies.policy(agent))
       },
       spawn: async (agent, request) => (await confiner()).spawn(agent, request),

@@ -8,6 +8,7 @@ import type { Grant, SandboxMode, SandboxPolicy } from '#native-sandbox/policy'
 declare module '@deepseek-ai/cordis' {
   interface Context {
     sandbox: Sandbox
+    world: World
   }
 }
 
@@ -23,6 +24,8 @@ export interface ConfinedRequest extends Omit<SpawnRequest, 'cwd'> {
   cwd?: string
   /** For this process alone. The caller must have had them approved. */
   grants?: readonly Grant[]
+  /** On this machine, even if agents' programs run in another `World`. */
+  local?: boolean
 }
 
 export interface ConfinedProcess extends OwnedProcess {
@@ -30,7 +33,26 @@ export interface ConfinedProcess extends OwnedProcess {
   repairs: string[]
 }
 
+/** The part of node-pty's terminal that Bridle uses. */
+export interface Pty {
+  onData(listener: (text: string) => void): void
+  onExit(listener: (end: { exitCode: number; signal?: number }) => void): void
+  write(text: string): void
+  resize(cols: number, rows: number): void
+  kill(signal?: string): void
+  pause(): void
+  resume(): void
+}
+
+/** Another machine for agents' programs. While a row provides one, `sandbox` starts them there. */
+export interface World {
+  spawn(agent: Agent, policy: SandboxPolicy, request: ConfinedRequest): Promise<ConfinedProcess>
+  terminal(agent: Agent, policy: SandboxPolicy, request: ConfinedRequest): Promise<Pty>
+}
+
 export interface ConfinedTerminal extends Program {
+  /** In another `World`, the program is already running on this. */
+  pty?: Pty
   /** Settles if the agent loses a right that the program has. End the program then. */
   revoked: Promise<void>
   /** Call this when the terminal's program has exited. */

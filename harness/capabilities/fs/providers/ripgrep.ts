@@ -1,14 +1,13 @@
-import fs from 'node:fs'
 import path from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
-import type { OwnedProcess, SpawnRequest } from '#capabilities/subprocess/subprocess'
+import type { OwnedProcess } from '#capabilities/subprocess/subprocess'
 import { BridleError } from '#core/errors'
 import { denialOf, hiddenUnder, type SandboxPolicy } from '#native-sandbox/policy'
 import type { Query } from '../fs.ts'
-import { ripgrepPath } from '../ripgrep-path.ts'
 
-export type Start = (request: Pick<SpawnRequest, 'argv' | 'cwd'>) => Promise<OwnedProcess>
+/** Runs ripgrep where the files are. */
+export type Start = (args: string[], cwd: string) => Promise<OwnedProcess>
 
 const escapeGlob = (name: string): string => name.replaceAll(path.sep, '/').replaceAll(/[\\*?[\]{}!\s]/g, '\\$&')
 
@@ -28,12 +27,11 @@ export async function ripgrep(
   start: Start,
   policy: SandboxPolicy,
   target: string,
+  isFolder: boolean,
   query: Query,
   take: (file: string, rest: string) => boolean,
 ): Promise<void> {
-  const stats = fs.statSync(target)
-  if (!stats.isDirectory() && !stats.isFile()) throw new BridleError('NOT_A_FILE', `${target} is a pipe or a device.`)
-  const folder = stats.isDirectory() ? target : path.dirname(target)
+  const folder = isFolder ? target : path.dirname(target)
   const { default: picomatch } = await import('picomatch')
   const wanted = query.glob ? picomatch(query.glob, { dot: true, basename: !query.glob.includes('/') }) : () => true
   const args = [
@@ -41,10 +39,9 @@ export async function ripgrep(
     ...filters(policy, folder, query),
     ...(query.args ? ['--null', ...query.args] : ['--files']),
     '--',
-    stats.isDirectory() ? '.' : `./${path.basename(target)}`,
+    isFolder ? '.' : `./${path.basename(target)}`,
   ]
-  const program = await ripgrepPath()
-  const child = await start({ argv: [program, ...args], cwd: folder })
+  const child = await start(args, folder)
   const errors = text(child.stderr).catch(() => '')
   for await (const line of createInterface({ input: child.stdout })) {
     const [name = '', rest = ''] = line.split('\0', 2)

@@ -1,4 +1,5 @@
-import { spawn, type IPty } from 'node-pty'
+import { spawn } from 'node-pty'
+import type { Pty } from '#capabilities/sandbox/sandbox'
 import type { Program } from '#capabilities/subprocess/subprocess'
 import { TERMINAL_SIZE, type TerminalInfo } from '../info.ts'
 import type { Terminal } from '../terminals.ts'
@@ -12,18 +13,18 @@ const PAUSE_MS = 20
 export class PtyTerminal implements Terminal {
   readonly info: TerminalInfo
   readonly exited: Promise<number | undefined>
-  readonly #pty: IPty
+  readonly #pty: Pty
   readonly #listeners = new Set<(text: string) => void>()
   #backlog = ''
   #burst = 0
   #open = true
   #hungUp = false
 
-  constructor(info: TerminalInfo, { argv: [file, ...args], cwd, env }: Program) {
+  constructor(info: TerminalInfo, { argv: [file, ...args], cwd, env, pty }: Program & { pty?: Pty }) {
     this.info = info
     // node-pty would pass an undefined value on as the word "undefined".
     const defined = Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined))
-    this.#pty = spawn(file!, args, { ...TERMINAL_SIZE, name: 'xterm-256color', cwd, env: defined })
+    this.#pty = pty ?? spawn(file!, args, { ...TERMINAL_SIZE, name: 'xterm-256color', cwd, env: defined })
     this.#pty.onData((text) => this.#receive(text))
     this.exited = new Promise((resolve) =>
       this.#pty.onExit(({ exitCode, signal }) => {
