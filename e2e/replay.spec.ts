@@ -53,7 +53,7 @@ test('a session plays back as it was, and each step can be inspected', async ({ 
     .click()
   await expect(panel(page).getByRole('listitem', { name: 'Callers' })).toContainText('grep rate')
 
-  await button(page, 'Files').click()
+  await page.getByRole('group', { name: 'Show' }).getByRole('button', { name: 'Changes' }).click()
   const files = page.getByRole('region', { name: 'At the playhead' })
   await expect(files).not.toContainText('vat.js')
   await events(page)

@@ -64,7 +64,7 @@ test('dropped folders become projects', async ({ launch, scratch, host }) => {
 test('with no key, the sample is labelled as a script and its test gets fixed', async ({ launch }) => {
   const { page, model } = await launch({ env: { DEEPSEEK_API_KEY: undefined } })
   await button(page, 'Try it without one').click()
-  await expect(page.getByRole('group', { name: 'A script stands in for the model' })).toBeVisible()
+  await expect(page.getByText('A script stands in for the model')).toBeVisible()
   await button(page, 'Send').click()
   await expect(page.getByRole('tab', { name: /^Done/ })).toBeVisible({ timeout: 40_000 })
   await expect(conversation(page).getByText('Worked for')).toBeInViewport()

@@ -20,7 +20,7 @@ export async function send(page: Page, text: string, key = 'Enter') {
 
 export async function runCommand(page: Page, words: string) {
   await page.keyboard.press('ControlOrMeta+K')
-  await page.getByRole('combobox', { name: 'Command' }).fill(words)
+  await page.keyboard.type(words)
   await page.keyboard.press('Enter')
 }
 

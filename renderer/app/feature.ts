@@ -148,3 +148,10 @@ export function useEntries<Name extends keyof Slots>(name: Name): Slots[Name][] 
   useInstalled()
   return entriesOf(name)
 }
+
+/** What cannot be undone comes last. */
+export function sessionMenuOf(session: SessionSummary): MenuItem[] {
+  return entriesOf('sessionMenu')
+    .flatMap((items) => items(session))
+    .sort((a, b) => Number(a.danger ?? false) - Number(b.danger ?? false))
+}

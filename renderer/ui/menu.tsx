@@ -69,7 +69,8 @@ export function Menu({ items, children }: MenuProps): ReactNode {
   )
 }
 
-export function ContextMenu({ items, children }: MenuProps): ReactNode {
+export function ContextMenu({ items, children }: Partial<MenuProps>): ReactNode {
+  if (!items) return children
   return (
     <Context.Root modal={false}>
       <Context.Trigger asChild>{children}</Context.Trigger>

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { rename } from '#capabilities/titles/rename'
+import type { Agent } from '#core/agent/agent'
 import { resolveFolder } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
@@ -9,6 +10,12 @@ export default definePlugin({
   inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store', 'worktrees'],
   apply(ctx) {
     const { api, agents, attachments, commands, sessions, store, worktrees } = ctx
+
+    function readyToWork(id: string): Promise<Agent> {
+      const { cwd } = sessions.header(id)
+      if (existsSync(cwd)) return agents.resume(id)
+      throw new BridleError('NO_FOLDER', `${cwd} was moved or deleted. Locate the project to go on.`)
+    }
 
     api.method(ctx, 'sessions.list', (query) => store.list(query).map(({ id }) => sessions.summary(id)))
     api.method(ctx, 'sessions.get', ({ id }) => sessions.summary(id))
@@ -32,10 +39,7 @@ export default definePlugin({
     api.method(ctx, 'sessions.delete', ({ id }) => agents.delete(id))
 
     api.method(ctx, 'agents.send', async ({ id, text, files, delivery }) => {
-      const { cwd } = sessions.header(id)
-      if (!existsSync(cwd))
-        throw new BridleError('NO_FOLDER', `${cwd} was moved or deleted. Locate the project to go on.`)
-      const agent = await agents.resume(id)
+      const agent = await readyToWork(id)
       if (files.length === 0 && (await commands.run(agent, text))) return
       const decoded = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }))
       const content: ContentBlock[] = text.trim() ? textBlocks(text) : []
@@ -58,7 +62,7 @@ export default definePlugin({
       return queued
     })
     api.method(ctx, 'agents.stop', ({ id }) => agents.get(id)?.cancel())
-    api.method(ctx, 'agents.wake', async ({ id }) => (await agents.resume(id)).wake())
+    api.method(ctx, 'agents.wake', async ({ id }) => (await readyToWork(id)).wake())
     api.method(ctx, 'agents.close', ({ id }) => agents.get(id)?.dispose())
   },
 })

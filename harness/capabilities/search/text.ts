@@ -20,8 +20,15 @@ function normalise(text: string): string {
   return spaced.replaceAll(/[^\p{L}\p{N}\p{M}]+/gu, ' ')
 }
 
+/** The values in a call's arguments, which need not be sound JSON. */
 function stringsIn(json: string): string {
-  return json.replaceAll(/\\[nrt]/g, ' ').replaceAll('\\"', '"')
+  const values = Array.from(json.matchAll(/"([^"\\]*(?:\\.[^"\\]*)*)"?(\s*:)?/g), ([, text, isKey]) =>
+    isKey ? '' : text,
+  )
+  return values
+    .join(' ')
+    .replaceAll(/\\[nrt]/g, ' ')
+    .replaceAll('\\"', '"')
 }
 
 /** Searches are left out, or each would find itself. */

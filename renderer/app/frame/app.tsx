@@ -1,5 +1,5 @@
 import { PanelLeft, Unplug, X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { KeyboardEvent, ReactNode } from 'react'
 import { Boundary } from '../../ui/boundary.tsx'
 import { IconButton } from '../../ui/button.tsx'
 import { ShownDialog } from '../../ui/dialog.tsx'
@@ -40,9 +40,24 @@ function Sidebar(): ReactNode {
   )
 }
 
+const takeFocus = (element: HTMLElement | null): void => element?.focus()
+
+function closeOnEscape({ key, target, currentTarget, defaultPrevented }: KeyboardEvent): void {
+  // React also passes on the keys of menus and dialogs, which are drawn elsewhere.
+  const isOwn = currentTarget.contains(target as Node) && !(target as Element).matches('input, textarea, select')
+  if (key === 'Escape' && isOwn && !defaultPrevented) openPage()
+}
+
 function Page({ page }: { page: View }): ReactNode {
   return (
-    <section className="column" aria-label={page.title}>
+    <section
+      key={page.id}
+      ref={takeFocus}
+      className="column page"
+      aria-label={page.title}
+      tabIndex={-1}
+      onKeyDown={closeOnEscape}
+    >
       <header className="bar page-bar">
         <SidebarOpener />
         <page.icon />
@@ -50,7 +65,7 @@ function Page({ page }: { page: View }): ReactNode {
         <IconButton icon={X} label={`Close ${page.title}`} onClick={() => openPage()} />
       </header>
       <div className="column scrolls">
-        <Boundary key={page.id} loading={<Loading />}>
+        <Boundary loading={<Loading />}>
           <page.Component />
         </Boundary>
       </div>

@@ -6,9 +6,9 @@ import { IconButton } from '../../ui/button.tsx'
 import { baseName } from '../../ui/format.ts'
 import { ContextMenu, type MenuEntry } from '../../ui/menu.tsx'
 import { StatusDot } from '../../ui/status.tsx'
-import { entriesOf, useEntries } from '../feature.ts'
+import { entriesOf, sessionMenuOf, useEntries } from '../feature.ts'
 import { Slot } from '../slot.tsx'
-import { togglePanel, toggleBottomPanel, useLayout } from '../state/layout.ts'
+import { togglePanel, toggleBottomPanel, useIsSidePanelOpen, useLayout } from '../state/layout.ts'
 import { currentFolder } from '../state/projects.ts'
 import { useSessions, useStatus, useTitle } from '../state/sessions.ts'
 import {
@@ -33,7 +33,7 @@ function menuOf(tab: Tab): MenuEntry[] {
   return [
     { label: 'Move to the other side', icon: Columns2, disabled: isAlone, run: () => moveToOtherSide(tab) },
     'separator',
-    ...(session ? entriesOf('sessionMenu').flatMap((items) => items(session)) : []),
+    ...(session ? sessionMenuOf(session) : []),
     'separator',
     { label: 'Close tab', icon: X, run: () => closeTabs(({ id }) => id === tab.id) },
     { label: 'Close other tabs', icon: X, disabled: isAlone, run: () => closeTabs(({ id }) => id !== tab.id) },
@@ -128,7 +128,8 @@ export function SidebarOpener(): ReactNode {
 }
 
 function PanelToggles(): ReactNode {
-  const { bottomPanel, rightPanelOpen } = useLayout()
+  const { bottomPanel } = useLayout()
+  const rightPanelOpen = useIsSidePanelOpen()
   return (
     <>
       {useEntries('bottomPanels').map(({ id, title, icon }) => (

@@ -16,8 +16,15 @@ export function ViewSwitch({ label, views, current, onChange }: ViewSwitchProps)
   return (
     <div className="view-switch" role="group" aria-label={label}>
       {views.map(({ id, title, icon, Badge }) => (
-        <Button key={id} variant="ghost" icon={icon} aria-pressed={id === current.id} onClick={() => onChange(id)}>
-          {title}
+        <Button
+          key={id}
+          variant="ghost"
+          icon={icon}
+          title={title}
+          aria-pressed={id === current.id}
+          onClick={() => onChange(id)}
+        >
+          <span className="view-title">{title}</span>
           <Boundary>{Badge && !isTail && <Badge />}</Boundary>
         </Button>
       ))}

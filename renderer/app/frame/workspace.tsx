@@ -6,7 +6,7 @@ import { Loading } from '../../ui/empty-state.tsx'
 import { useEntries } from '../feature.ts'
 import { AsReplayed, TabContext, useIsLoaded, WatchedSession } from '../session.tsx'
 import { Slot } from '../slot.tsx'
-import { useLayout } from '../state/layout.ts'
+import { useIsSidePanelOpen, useLayout } from '../state/layout.ts'
 import { focusedTab, useTabs } from '../state/tabs.ts'
 import { Pane } from './pane.tsx'
 import { Resizable } from './resizable.tsx'
@@ -34,7 +34,7 @@ function BottomPanel(): ReactNode {
 }
 
 function RightPanel(): ReactNode {
-  const isOpen = useLayout((layout) => layout.rightPanelOpen)
+  const isOpen = useIsSidePanelOpen()
   const isLoaded = useIsLoaded()
   const sessionId = useTabs((state) => focusedTab(state)?.sessionId)
   if (!isOpen || !sessionId) return null

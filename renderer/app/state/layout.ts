@@ -1,3 +1,4 @@
+import { useSyncExternalStore } from 'react'
 import type { Editor } from '#api/desktop'
 import { persisted } from './persisted.ts'
 
@@ -11,6 +12,8 @@ interface Layout {
   bottomPanel?: string
   sidebarOpen: boolean
   rightPanelOpen: boolean
+  /** A narrow window needs the room more, so there the side panel has a state of its own. */
+  narrowPanelOpen?: boolean
   sidebarSize: number
   rightPanelSize: number
   bottomPanelSize: number
@@ -41,6 +44,20 @@ export function toggleBottomPanel(id: string): void {
   useLayout.setState(({ bottomPanel }) => ({ bottomPanel: bottomPanel === id ? undefined : id }))
 }
 
+const NARROW = matchMedia('(width < 1100px)')
+const sidePanelKey = (): 'narrowPanelOpen' | 'rightPanelOpen' => (NARROW.matches ? 'narrowPanelOpen' : 'rightPanelOpen')
+
+function onResize(listener: () => void): () => void {
+  NARROW.addEventListener('change', listener)
+  return () => NARROW.removeEventListener('change', listener)
+}
+
+export function useIsSidePanelOpen(): boolean {
+  const key = useSyncExternalStore(onResize, sidePanelKey)
+  return useLayout((layout) => layout[key] ?? false)
+}
+
 export function togglePanel(panel: 'sidebarOpen' | 'rightPanelOpen'): void {
-  useLayout.setState((layout) => ({ [panel]: !layout[panel] }))
+  const key = panel === 'rightPanelOpen' ? sidePanelKey() : panel
+  useLayout.setState((layout) => ({ [key]: !layout[key] }))
 }

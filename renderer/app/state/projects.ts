@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { Project } from '#api/endpoints/workspace'
+import { baseName } from '../../ui/format.ts'
 import { call } from '../connection.ts'
 import { focusedTab, newTab, showTab, updateTab, useTabs } from './tabs.ts'
 
@@ -21,6 +22,14 @@ export async function addProjects(paths: string[]): Promise<void> {
   }
   const failure = results.find((result) => result.status === 'rejected')
   if (failure) throw failure.reason
+}
+
+/** Offers to locate a folder, even one that is not on the list. */
+export function noteMissing(path: string): void {
+  const { projects } = useProjects.getState()
+  const place = projects.findIndex((project) => project.path === path)
+  const missing = { path, name: baseName(path), missing: true as const }
+  useProjects.setState({ projects: place < 0 ? [...projects, missing] : projects.with(place, missing) })
 }
 
 export async function relocateProject(path: string, to: string): Promise<void> {

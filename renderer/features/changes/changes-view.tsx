@@ -5,7 +5,7 @@ import type { Input } from '#api/contract'
 import { describeError } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
-import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { useProjection, useSession, useSessionScope, useTab } from '../../app/session.tsx'
 import { openSession } from '../../app/state/tabs.ts'
 import { Button } from '../../ui/button.tsx'
 import { confirm, showDialog } from '../../ui/dialog.tsx'
@@ -14,6 +14,7 @@ import { EmptyState } from '../../ui/empty-state.tsx'
 import { formatCounted } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { attempt } from '../../ui/toast.tsx'
+import { fileMenu } from '../files/menu.ts'
 import { announce } from '../rewind/actions.ts'
 import { addComment, Adrift, CommentBar, CommentBox, keyOf, useComments } from './comments.tsx'
 import { CommitDialog } from './commit-dialog.tsx'
@@ -43,7 +44,8 @@ async function revert(request: Input<'changes.revert'>): Promise<void> {
 }
 
 function Files({ changed, files, turn }: { changed: ChangedFile[]; files: ListedFile[]; turn?: number }): ReactNode {
-  const { id } = useSession()
+  const { id, cwd, worktree } = useSession()
+  const tab = useTab()
   const { readOnly } = useSessionScope()
   const [picked, setPicked] = useState<string>()
   const first = useMemo(() => firstInTree(files), [files])
@@ -66,6 +68,7 @@ function Files({ changed, files, turn }: { changed: ChangedFile[]; files: Listed
   return (
     <DiffBrowser
       {...browser}
+      menuOf={(chosen) => fileMenu(worktree?.cwd ?? cwd, chosen, tab)}
       fileActions={revertButton('Revert file')}
       hunkActions={(hunk) => diff!.hunks.length > 1 && revertButton('Revert hunk', hunk)}
       onComment={(line) => addComment(id, path, line)}

@@ -4,6 +4,7 @@ import type { FileDiff } from '#api/changes'
 import { IconButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
+import type { MenuItem } from '../../ui/menu.tsx'
 import { DiffLines, type DiffExtras } from './diff-lines.tsx'
 import { FileTree, type ListedFile } from './file-tree.tsx'
 import { useDiffLayout } from './state.ts'
@@ -14,6 +15,7 @@ interface DiffBrowserProps extends DiffExtras {
   /** A path. `firstInTree` gives the one to start with. */
   selected: string
   onSelect(path: string): void
+  menuOf?(path: string): MenuItem[]
   /** Of the selected file. Absent while it loads. */
   diff?: FileDiff
   error?: unknown
@@ -34,7 +36,7 @@ function Note({ text, isWarning }: { text?: string; isWarning?: boolean }): Reac
 
 /** A tree of files beside the diff of one. It fills a flex column, and knows nothing of sessions. */
 export function DiffBrowser(props: DiffBrowserProps): ReactNode {
-  const { files, selected, onSelect, diff, error, fileActions, children, ...extras } = props
+  const { files, selected, onSelect, menuOf, diff, error, fileActions, children, ...extras } = props
   const { isSplit } = useDiffLayout()
   const file = files.find(({ path }) => path === selected)
 
@@ -60,7 +62,7 @@ export function DiffBrowser(props: DiffBrowserProps): ReactNode {
   return (
     <div className="review">
       <nav className="review-files">
-        <FileTree files={files} selected={selected} onSelect={onSelect} />
+        <FileTree files={files} selected={selected} onSelect={onSelect} menuOf={menuOf} />
       </nav>
       <section className="review-file" aria-label={selected}>
         <header className="row">

@@ -3,6 +3,7 @@ import { useMemo, useState, type ReactNode } from 'react'
 import { VList } from 'virtua'
 import { ListButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
+import { ContextMenu, type MenuItem } from '../../ui/menu.tsx'
 import { arrowsMove } from './keys.ts'
 
 export interface ListedFile {
@@ -57,33 +58,35 @@ interface FileTreeProps {
   files: ListedFile[]
   selected?: string
   onSelect(path: string): void
+  menuOf?(path: string): MenuItem[]
 }
 
-export function FileTree({ files, selected, onSelect }: FileTreeProps): ReactNode {
+export function FileTree({ files, selected, onSelect, menuOf }: FileTreeProps): ReactNode {
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set())
   const nodes = useMemo(() => nodesOf(files, closed), [files, closed])
   const isShown = nodes.some(({ path }) => path === selected)
   return (
     <VList role="tree" aria-label="Changed files" onKeyDown={arrowsMove('[role=treeitem]')} data={nodes}>
       {({ path, name, depth, file }, index) => (
-        <ListButton
-          key={path}
-          role="treeitem"
-          title={path}
-          aria-level={depth + 1}
-          aria-selected={path === selected}
-          aria-current={path === selected}
-          aria-expanded={file ? undefined : !closed.has(path)}
-          tabIndex={(isShown ? path === selected : index === 0) ? 0 : -1}
-          style={{ paddingLeft: 8 + depth * 14 }}
-          icon={file ? undefined : closed.has(path) ? ChevronRight : ChevronDown}
-          onClick={() => (file ? onSelect(path) : setClosed(closed.symmetricDifference(new Set([path]))))}
-        >
-          {file && <StatusIcon status={file.status} />}
-          <span className="grow truncate">{name}</span>
-          {file?.warning && <TriangleAlert className="review-warning" role="img" aria-label={file.warning} />}
-          {file?.added !== undefined && <DiffStat added={file.added} removed={file.removed ?? 0} />}
-        </ListButton>
+        <ContextMenu key={path} items={menuOf && (() => menuOf(path))}>
+          <ListButton
+            role="treeitem"
+            title={path}
+            aria-level={depth + 1}
+            aria-selected={path === selected}
+            aria-current={path === selected}
+            aria-expanded={file ? undefined : !closed.has(path)}
+            tabIndex={(isShown ? path === selected : index === 0) ? 0 : -1}
+            style={{ paddingLeft: 8 + depth * 14 }}
+            icon={file ? undefined : closed.has(path) ? ChevronRight : ChevronDown}
+            onClick={() => (file ? onSelect(path) : setClosed(closed.symmetricDifference(new Set([path]))))}
+          >
+            {file && <StatusIcon status={file.status} />}
+            <span className="grow truncate">{name}</span>
+            {file?.warning && <TriangleAlert className="review-warning" role="img" aria-label={file.warning} />}
+            {file?.added !== undefined && <DiffStat added={file.added} removed={file.removed ?? 0} />}
+          </ListButton>
+        </ContextMenu>
       )}
     </VList>
   )

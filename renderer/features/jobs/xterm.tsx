@@ -34,6 +34,7 @@ function themeOf(probe: HTMLElement): ITheme {
     ...Object.fromEntries(Object.entries(ANSI_TOKENS).map(([name, token]) => [name, resolve(token)])),
     background: resolve('bg'),
     selectionBackground: resolve('border-strong'),
+    scrollbarSliderBackground: resolve('border-strong'),
     cursor: resolve('accent'),
     foreground: resolve('text'),
   }

@@ -9,6 +9,7 @@ import { focusedTab } from '../../app/state/tabs.ts'
 import { Button } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { Select } from '../../ui/menu.tsx'
+import { ExternalLink } from '../../ui/markdown.tsx'
 import { Row, RowGroup } from '../../ui/rows.tsx'
 import { Badge, type Tone } from '../../ui/status.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -43,11 +44,7 @@ function ServerRow({ cwd, server }: { cwd: string; server: ServerStatus }): Reac
       {warnings.map((warning) => (
         <span key={warning}>{warning}</span>
       ))}
-      {signInUrl && (
-        <a href={signInUrl} target="_blank" rel="noreferrer">
-          Open the sign-in page at {new URL(signInUrl).host}
-        </a>
-      )}
+      {signInUrl && <ExternalLink href={signInUrl}>Open the sign-in page at {new URL(signInUrl).host}</ExternalLink>}
       <Lines summary="Its last output" text={log} />
       <Lines summary={`Tools: ${tools.length}, prompts: ${prompts}`} text={tools.join('\n')} />
     </span>

@@ -98,7 +98,7 @@ export default function ModelDialog({ current, onChoose, onClose }: Props): Reac
         aria-label="Search models"
         aria-expanded
         aria-controls={listId}
-        aria-activedescendant={`${listId}-${active}`}
+        aria-activedescendant={shown[active] && `${listId}-${active}`}
         placeholder="Search models"
         value={query}
         onKeyDown={onKeyDown}

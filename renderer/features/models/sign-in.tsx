@@ -3,31 +3,23 @@ import type { SignInNotice, SignInStep } from '#api/endpoints/models'
 import { call, subscribe } from '../../app/connection.ts'
 import { Button, CopyButton } from '../../ui/button.tsx'
 import { Field } from '../../ui/field.tsx'
+import { ExternalLink } from '../../ui/markdown.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
 
 type Asked = Extract<SignInStep, { type: 'question' }>
-
-function Link({ url, children }: { url: string; children: ReactNode }): ReactNode {
-  if (!/^https?:\/\//i.test(url)) return url
-  return (
-    <a href={url} target="_blank" rel="noreferrer">
-      {children}
-    </a>
-  )
-}
 
 function Notice({ notice }: { notice: SignInNotice }): ReactNode {
   if (notice.type === 'auth_url') {
     return (
       <p>
-        <Link url={notice.url}>Open the sign-in page</Link>. {notice.instructions}
+        <ExternalLink href={notice.url}>Open the sign-in page</ExternalLink>. {notice.instructions}
       </p>
     )
   }
   if (notice.type === 'device_code') {
     return (
       <p className="row">
-        <Link url={notice.verificationUri}>Open the sign-in page</Link> and enter
+        <ExternalLink href={notice.verificationUri}>Open the sign-in page</ExternalLink> and enter
         <b className="mono">{notice.userCode}</b>
         <CopyButton text={notice.userCode} />
       </p>
@@ -37,9 +29,9 @@ function Notice({ notice }: { notice: SignInNotice }): ReactNode {
     <p>
       {notice.message}{' '}
       {notice.links?.map(({ url, label }) => (
-        <Link key={url} url={url}>
+        <ExternalLink key={url} href={url}>
           {label ?? url}{' '}
-        </Link>
+        </ExternalLink>
       ))}
     </p>
   )

@@ -1,4 +1,4 @@
-import { ChevronRight, History, MessageSquare, Monitor, Moon, Plus, Sun, type LucideIcon } from 'lucide-react'
+import { History, MessageSquare, Monitor, Moon, Plus, Sun, type LucideIcon } from 'lucide-react'
 import type { Project } from '#api/endpoints/workspace'
 import { entriesOf } from '../../app/feature.ts'
 import { openSettings, useLayout } from '../../app/state/layout.ts'
@@ -9,7 +9,7 @@ import { baseName } from '../../ui/format.ts'
 
 export interface Choice {
   title: string
-  icon: LucideIcon
+  icon?: LucideIcon
   /** Where it belongs. It is searched too. */
   note?: string
   keys?: string[]
@@ -30,9 +30,7 @@ export function allChoices(recent: Project[]): Choice[] {
     (each) => each.title && !each.parentId && !each.archived && each !== session,
   )
   return [
-    ...entriesOf('commands')
-      .filter((command) => command.when?.() ?? true)
-      .map((command) => ({ ...command, icon: ChevronRight })),
+    ...entriesOf('commands').filter((command) => command.when?.() ?? true),
     ...(session ? entriesOf('sessionViews') : []).map(({ id, title, icon }) => ({
       title,
       icon,
@@ -52,7 +50,7 @@ export function allChoices(recent: Project[]): Choice[] {
       ...entriesOf('projectMenu')
         .flatMap((items) => items(project))
         .filter(({ disabled }) => !disabled)
-        .map((item) => ({ icon: ChevronRight, ...item, title: item.label, note: project.name })),
+        .map((item) => ({ ...item, title: item.label, note: project.name })),
     ]),
     ...recent.map(({ path, name }) => ({
       title: name,

@@ -1,11 +1,11 @@
 import { Command } from 'lucide-react'
-import { lazy, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { Feature } from '../../app/feature.ts'
 import { formatKeys } from '../../app/shortcuts.ts'
 import { ListButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
-
-const Palette = lazy(() => import('./palette.tsx'))
+// Not lazy: what is typed while it loaded would go into the message box.
+import { Palette } from './palette.tsx'
 
 const openPalette = (): void => showDialog((close) => <Palette close={close} />)
 

@@ -13,7 +13,7 @@ function reveal(option: HTMLElement | null): void {
   option?.scrollIntoView({ block: 'nearest' })
 }
 
-export default function Palette({ close }: { close(): void }): ReactNode {
+export function Palette({ close }: { close(): void }): ReactNode {
   const [{ text, active }, setState] = useState({ text: '', active: 0 })
   const { data: recent = [] } = useQuery('projects.recent', {})
   const choices = matching(allChoices(recent), text).slice(0, MAX_SHOWN)
@@ -58,7 +58,7 @@ export default function Palette({ close }: { close(): void }): ReactNode {
             aria-selected={index === active}
             onClick={() => choose(choice)}
           >
-            <choice.icon />
+            {choice.icon ? <choice.icon /> : <span className="lucide" />}
             <span className="truncate">{choice.title}</span>
             <span className="grow truncate faint">{choice.note}</span>
             {choice.keys && <kbd>{formatKeys(choice.keys[0]!)}</kbd>}

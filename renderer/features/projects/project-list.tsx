@@ -2,7 +2,7 @@ import { ChevronRight, Columns2, Ellipsis, FolderMinus, FolderPlus, FolderSearch
 import { memo, type ReactNode } from 'react'
 import type { Project } from '#api/endpoints/workspace'
 import { call } from '../../app/connection.ts'
-import { entriesOf } from '../../app/feature.ts'
+import { entriesOf, sessionMenuOf } from '../../app/feature.ts'
 import { Slot } from '../../app/slot.tsx'
 import { useLayout } from '../../app/state/layout.ts'
 import { persisted } from '../../app/state/persisted.ts'
@@ -26,7 +26,7 @@ function sessionMenu(id: string): MenuEntry[] {
   return [
     { label: 'Open to the side', icon: Columns2, run: () => openSession(session, { side: 'right' }) },
     'separator',
-    ...entriesOf('sessionMenu').flatMap((items) => items(session)),
+    ...sessionMenuOf(session),
   ]
 }
 

@@ -2,7 +2,7 @@ import { Server } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
 import { remoteHost } from '../../app/channel.ts'
 import type { Feature } from '../../app/feature.ts'
-import { ListButton } from '../../ui/button.tsx'
+import { IconButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
 import './remote.css'
 
@@ -18,11 +18,7 @@ function HostLabel(): ReactNode {
 }
 
 function OpenHost(): ReactNode {
-  return (
-    <ListButton icon={Server} onClick={chooseHost}>
-      Remote hosts
-    </ListButton>
-  )
+  return <IconButton icon={Server} label="Remote hosts" onClick={chooseHost} />
 }
 
 if (remoteHost) document.title = `${remoteHost} – Bridle`

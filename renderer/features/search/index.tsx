@@ -1,11 +1,10 @@
 import { Search } from 'lucide-react'
-import { lazy, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import type { Feature } from '../../app/feature.ts'
 import { formatKeys } from '../../app/shortcuts.ts'
 import { ListButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
-
-const SearchDialog = lazy(() => import('./search-dialog.tsx'))
+import { SearchDialog } from './search-dialog.tsx'
 
 const openSearch = (): void => showDialog((close) => <SearchDialog close={close} />)
 

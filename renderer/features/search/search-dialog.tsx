@@ -39,7 +39,7 @@ function Result({ result: { session, matches } }: { result: SearchResult }): Rea
   )
 }
 
-export default function SearchDialog({ close }: { close(): void }): ReactNode {
+export function SearchDialog({ close }: { close(): void }): ReactNode {
   const projects = useProjects((state) => state.projects)
   const [text, setText] = useState('')
   const [cwd, setCwd] = useState('')

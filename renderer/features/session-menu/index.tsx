@@ -36,7 +36,7 @@ const onFocused = (act: (session: SessionSummary) => unknown) => (): unknown => 
 }
 
 export default {
-  order: 90,
+  order: 30,
   sessionMenu: [sessionMenu],
   projectMenu: [
     ({ path }) => [

@@ -34,7 +34,7 @@ function TabInspector(): ReactNode {
 const STAGES = [
   { id: 'conversation', title: 'Conversation', icon: MessageSquare, Component: Conversation },
   { id: 'inspector', title: 'Inspector', icon: ScanSearch, Component: TabInspector },
-  { id: 'files', title: 'Files', icon: FileDiff, Component: lazy(() => import('../changes/changes-view.tsx')) },
+  { id: 'files', title: 'Changes', icon: FileDiff, Component: lazy(() => import('../changes/changes-view.tsx')) },
 ]
 
 function Replay({ player, isFork }: { player: Player; isFork: boolean }): ReactNode {

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { SessionEvent } from '#api/log'
 import { PROGRAMS, type ExportFormat } from '#api/transfer'
 import type { Feature } from '../../app/feature.ts'
-import { ListButton } from '../../ui/button.tsx'
+import { IconButton } from '../../ui/button.tsx'
 import { attempt } from '../../ui/toast.tsx'
 
 const LOG_ENDINGS = ['.jsonl', '.ndjson', '.zstd', '.zst', '.zip']
@@ -29,11 +29,7 @@ function takeDrop(files: File[]): boolean {
 }
 
 function ImportButton(): ReactNode {
-  return (
-    <ListButton icon={Import} onClick={() => pickLogs()}>
-      Import a session…
-    </ListButton>
-  )
+  return <IconButton icon={Import} label="Import a session…" onClick={() => pickLogs()} />
 }
 
 function Imported({ event: { data } }: { event: SessionEvent<'session/imported'> }): ReactNode {

@@ -4,7 +4,7 @@ import { call } from '../../../app/connection.ts'
 import { entriesOf, type Sending } from '../../../app/feature.ts'
 import { draftOf, EMPTY_DRAFT, updateDraft, type Draft } from '../../../app/state/drafts.ts'
 import { logOf } from '../../../app/state/logs.ts'
-import { loadProjects } from '../../../app/state/projects.ts'
+import { noteMissing } from '../../../app/state/projects.ts'
 import { noteSummaries } from '../../../app/state/sessions.ts'
 import { updateTab, type Tab } from '../../../app/state/tabs.ts'
 import { isAttachment } from '../conversation/content.tsx'
@@ -52,7 +52,7 @@ export async function sendDraft(from: Tab, delivery: Input<'agents.send'>['deliv
     call('prompts.add', { id: tab.sessionId!, text: draft.text }).catch(() => {})
   } catch (error) {
     putBack(tab, draft)
-    if (describeError(error).code === 'NO_FOLDER') await loadProjects()
+    if (describeError(error).code === 'NO_FOLDER') noteMissing(tab.cwd)
     throw error
   }
 }

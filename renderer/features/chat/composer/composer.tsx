@@ -153,8 +153,9 @@ export function Composer(): ReactNode {
   const toolbar = (
     <div className="composer-controls" style={{ visibility: isTail ? 'hidden' : undefined }}>
       <Slot name="composerControls" />
-      <span className="grow" />
-      <Slot name="composerStatus" />
+      <div className="composer-status">
+        <Slot name="composerStatus" />
+      </div>
     </div>
   )
   return (

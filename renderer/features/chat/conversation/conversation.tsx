@@ -1,28 +1,17 @@
 import { ArrowDown, ArrowUp, MessageSquare } from 'lucide-react'
-import {
-  lazy,
-  useEffect,
-  useEffectEvent,
-  useLayoutEffect,
-  useRef,
-  useState,
-  type ReactElement,
-  type ReactNode,
-} from 'react'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactElement, type ReactNode } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { conversation, textItems, type Conversation as State, type ConversationItem } from '#api/conversation'
 import type { EventType, LiveChunk, Projection } from '#api/log'
 import { useEntries } from '../../../app/feature.ts'
 import type { SessionLog } from '../../../app/session-log.ts'
 import { useLive, useProjection, useSession, useSessionScope } from '../../../app/session.tsx'
-import { Boundary } from '../../../ui/boundary.tsx'
 import { Button } from '../../../ui/button.tsx'
 import { EmptyState } from '../../../ui/empty-state.tsx'
+import { FindBar } from './find-bar.tsx'
 import { Activity, ItemRow } from './rows.tsx'
 import { useFollow } from './use-follow.ts'
 import './conversation.css'
-
-const FindBar = lazy(() => import('./find-bar.tsx'))
 
 const projections = new Map<string, Projection<State>>()
 
@@ -133,11 +122,7 @@ function Rows({ state, reveal, onRevealed, find }: ConversationProps & { state: 
 
   return (
     <div className="column">
-      {find && (
-        <Boundary>
-          <FindBar {...find} items={state.items} scroller={scroller} current={found?.key} onShow={showFound} />
-        </Boundary>
-      )}
+      {find && <FindBar {...find} items={state.items} scroller={scroller} current={found?.key} onShow={showFound} />}
       <div
         ref={scroller}
         className="chat"

@@ -16,7 +16,7 @@ interface FindBarProps {
 }
 
 /** Searches the log, since few of its rows are drawn. It starts at the latest row that has the text, and goes up. */
-export default function FindBar({ items, scroller, current, round, onShow, close }: FindBarProps): ReactNode {
+export function FindBar({ items, scroller, current, round, onShow, close }: FindBarProps): ReactNode {
   const input = useRef<HTMLInputElement>(null)
   const [text, setText] = useState('')
   const sought = text.toLowerCase()
