@@ -36,9 +36,12 @@ function BudgetDialog({ limit, description, save, onClose }: BudgetDialogProps):
     onClose()
   }
   const footer = (
-    <Button type="submit" form="budget" variant="primary" disabled={busy}>
-      Save
-    </Button>
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button type="submit" form="budget" variant="primary" disabled={busy}>
+        Save
+      </Button>
+    </>
   )
   return (
     <Dialog title="Budget" description={description} footer={footer} onClose={onClose}>
