@@ -1,19 +1,16 @@
 import { defineConfig } from 'electron-vite'
+import { define, workers } from './scripts/harness-bundle.ts'
 
 /** The renderer is not here: browsers use the same build, from vite.web.config.ts. */
 export default defineConfig({
   main: {
+    define,
     build: {
       outDir: 'dist/main',
       minify: true,
       // Flat, because code finds the package's root two folders above itself.
       rolldownOptions: {
-        input: [
-          'main/index.ts',
-          'harness/capabilities/code/providers/isolate-worker.ts',
-          'harness/capabilities/web/providers/markdown-worker.ts',
-          'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
-        ],
+        input: ['main/index.ts', ...workers],
         output: { chunkFileNames: '[name]-[hash].js' },
       },
     },

@@ -1,18 +1,15 @@
 import { defineConfig } from 'vite'
 import manifest from './package.json' with { type: 'json' }
+import { define, workers } from './scripts/harness-bundle.ts'
 
 export default defineConfig({
   logLevel: 'warn',
+  define,
   ssr: { noExternal: true, external: Object.keys(manifest.dependencies) },
   build: {
     ssr: true,
     rolldownOptions: {
-      input: [
-        'harness/hosts/cli/main.ts',
-        'harness/capabilities/code/providers/isolate-worker.ts',
-        'harness/capabilities/web/providers/markdown-worker.ts',
-        'harness/capabilities/checkpoints/providers/checkpoint-worker.ts',
-      ],
+      input: ['harness/hosts/cli/main.ts', ...workers],
     },
     outDir: 'dist/cli',
     target: 'node24',

@@ -55,13 +55,20 @@ export function interruption(): AbortSignal {
   return controller.signal
 }
 
+/** Cordis captures a stack for each effect and each service that is read. Boot errors name their row instead. */
+function withoutStacks<T>(work: () => Promise<T>): Promise<T> {
+  const limit = Error.stackTraceLimit
+  Error.stackTraceLimit = 0
+  return work().finally(() => (Error.stackTraceLimit = limit))
+}
+
 export function booter(profile: string, patches: string[]): Boot {
   return async (work) => {
-    const harness = await startHarness({ profile, patches })
+    const harness = await withoutStacks(() => startHarness({ profile, patches }))
     try {
       return await work(harness.ctx, interruption())
     } finally {
-      await harness.dispose()
+      await withoutStacks(harness.dispose)
     }
   }
 }
