@@ -42,6 +42,7 @@ test('a repeated failure becomes a proposal, and the next session starts with it
   await button(page, 'Restore').click()
   await proposal.getByRole('button', { name: 'Two' }).click()
   await expect(page.getByRole('tab', { name: /Two/ })).toHaveAttribute('aria-selected', 'true')
+  await expect(page.getByRole('region', { name: 'Inspector' })).toContainText('sh check.sh')
   expect((await firstRequestOf('Four')).raw).not.toContain('MODE=test')
 
   await button(page, 'Insights').click()

@@ -53,7 +53,7 @@ export const canHoldRule = (rule: Rule): boolean => RuleFile.safeParse(rule).suc
 export const parseRule = (text: string, file: string): Rule => fromYaml(text, RuleFile, file)
 export const parseToolsOff = (text: string, file: string): string[] => fromYaml(text, z.array(word), file)
 export const fileOf = (kind: Kind, id: string): string => KINDS[kind].file.replace('*', () => id)
-export const tidy = (text: string): string => text.replaceAll('\r\n', '\n').trim()
+export const tidy = (text: string): string => text.replaceAll(/\r\n?/g, '\n').trim()
 
 /** The key in Bridle's state which says that the person accepted this very rule here. */
 export const consentKey = (project: string, text: string): string =>

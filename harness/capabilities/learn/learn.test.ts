@@ -5,6 +5,7 @@ import { callTool } from '#testing/call-tool'
 import { ask, eventsOf, testClient, testHarness, testScratch } from '#testing/harness'
 import { SessionScript } from '#testing/history/script'
 import { startBridle } from '#testing/launch'
+import { mcpJson, odd } from '#testing/mcp'
 import { scratchEnv, writeFiles } from '#testing/scratch'
 
 type Scene = (session: SessionScript, index: number) => unknown
@@ -118,6 +119,22 @@ test('a tool that is switched off is neither offered nor callable', async () => 
   await learner.remove(cwd, id)
   expect(await firstRequest()).toContain('"ralph"')
 })
+
+test(
+  'an MCP server that real sessions never use is proposed, and then costs no tokens',
+  { timeout: 60_000 },
+  async () => {
+    const homeFiles = { 'mcp.json': mcpJson({ odd: odd() }) }
+    const { insights, firstRequest, learner, cwd } = await project({
+      homeFiles,
+      patch: [{ id: 'mcp', config: { graceSeconds: 60 } }],
+    })
+    for (let session = 0; session < 20; session++) expect(await firstRequest()).toContain('mcp__odd__')
+    const { id, text } = (await insights()).proposals.find(({ title }) => title.includes('`odd`'))!
+    await learner.accept(cwd, id, text)
+    expect(await firstRequest()).not.toMatch(/mcp/i)
+  },
+)
 
 test('a rule holds where it was accepted, and in a clone only once that is trusted', async () => {
   const allows = async ({ ctx, newAgent }: Awaited<ReturnType<typeof project>>, command = 'echo hi') =>

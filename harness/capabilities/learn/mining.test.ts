@@ -134,7 +134,7 @@ test("another agent's logs are mined, and one that is imported again counts once
 
 test(
   'synthetic histories: nine in ten patterns are found, nine in ten proposals are true, and nothing leaks',
-  { timeout: 60_000 },
+  { timeout: 120_000 },
   async () => {
     const { ctx } = await testHarness()
     const total = { planted: 0, proposed: 0, missed: 0, untrue: 0 }

@@ -21,7 +21,9 @@ export default definePlugin({
     }
 
     ctx.on('agent/pre-step', async ({ agent, opensTurn }) => {
-      const servers = opensTurn ? await warmed(agent) : undefined
+      const isSwitchedOff = ({ catalogue: { tools: own, hasResources } }: McpServer): boolean =>
+        !hasResources && own.length > 0 && own.every(({ name }) => tools.isHidden(agent, name))
+      const servers = opensTurn ? (await warmed(agent)).filter((server) => !isSwitchedOff(server)) : undefined
       if (servers?.length && !offers.has(agent)) {
         const { Offer } = await import('./providers/offer.ts')
         offers.set(agent, new Offer(tools, agent))

@@ -98,8 +98,12 @@ export class Tools {
     return this.#filters.add(ctx, crypto.randomUUID(), isHidden)
   }
 
+  isHidden(agent: Agent, name: string): boolean {
+    return !this.#shownTo(agent)(name)
+  }
+
   get(agent: Agent, name: string): Tool | undefined {
-    return this.#shownTo(agent)(name) ? this.#tools.get(name, agent.scope) : undefined
+    return this.isHidden(agent, name) ? undefined : this.#tools.get(name, agent.scope)
   }
 
   /** Sorted, so that the order in which plugins load never changes a request. */

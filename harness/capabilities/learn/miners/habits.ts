@@ -82,7 +82,9 @@ export const unused: Miner = {
       const family = familyOf(tools[0]!.name)
       if (ESSENTIAL.test(family) || sessionsAmong(tools) < MIN_UNUSED_SESSIONS || !isStillOffered(mark)) continue
       const server = /^mcp__(.+)__\*$/.exec(family)?.[1]
-      const title = `The ${server ? `MCP server \`${server}\`` : `tool \`${family}\``} is never used`
+      const title = server
+        ? `No tool of the MCP server \`${server}\` is ever used`
+        : `The tool \`${family}\` is never used`
       yield { kind: 'tool-off', title, name: server ?? family, marks: [mark], text: () => stringify([family]) }
     }
   },

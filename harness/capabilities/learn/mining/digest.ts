@@ -33,6 +33,7 @@ export interface Digest {
   id: string
   /** The topmost session of its tree. A pattern counts once for each tree. */
   root: string
+  isImported: boolean
   startedAt: number
   steps: number
   calls: Call[]
@@ -75,7 +76,8 @@ export async function digestOf(events: () => AsyncIterable<SessionEvent[]>, read
   const cwd = header.worktree?.cwd ?? header.cwd
   const provenance = new Provenance()
   const around: Surroundings = { roots: [cwd, formerFolder ?? cwd], mask, provenance }
-  const blank = (): Pick<Digest, 'startedAt' | 'steps' | 'calls' | 'said' | 'asked'> => ({
+  const blank = (): Pick<Digest, 'isImported' | 'startedAt' | 'steps' | 'calls' | 'said' | 'asked'> => ({
+    isImported: false,
     startedAt: 0,
     steps: 0,
     calls: [],
@@ -113,6 +115,9 @@ export async function digestOf(events: () => AsyncIterable<SessionEvent[]>, read
       hear(text, seq)
     } else if (key === 'more-tools') {
       for (const [line, name] of text.matchAll(/^- ([\w-]+): .*/gm)) offered.set(name!, line.length)
+    } else if (key?.startsWith('mcp:')) {
+      const server = /^MCP server "([a-z\d-]{1,32})": [1-9]/i.exec(text)?.[1]
+      if (server) offered.set(`mcp__${server}__`, text.length)
     } else if (!key) provenance.addOutput(text)
   }
 
@@ -165,9 +170,10 @@ export async function digestOf(events: () => AsyncIterable<SessionEvent[]>, read
         open.set(logged.callId, { logged, input, spot, action: actionOf(logged, input, around) })
       } else if (event.type === 'request/header') {
         for (const tool of event.data.tools) offered.set(tool.name, JSON.stringify(tool).length)
-      } else if (event.type === 'session/imported' && event.data.folder && !formerFolder) {
+      } else if (event.type === 'session/imported') {
+        own.isImported = true
         // Only its end says where its paths start.
-        return digestOf(events, { ...reading, formerFolder: event.data.folder })
+        if (event.data.folder && !formerFolder) return digestOf(events, { ...reading, formerFolder: event.data.folder })
       } else if (event.type === 'session/forked') {
         // What came before belongs to the session that it was copied from.
         own = blank()

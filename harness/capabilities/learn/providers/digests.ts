@@ -48,7 +48,7 @@ export class Digests {
     }
     const select = database.prepare('SELECT json FROM digests WHERE id = ? AND stored_at = ?').pluck()
     const insert = database.prepare('INSERT OR REPLACE INTO digests VALUES (?, ?, ?)')
-    const digests = new Map<string, Digest>()
+    const digests: Digest[] = []
     for (const [id, header] of headers) {
       await breathe()
       const version = storedAt.get(id) ?? 0
@@ -59,11 +59,14 @@ export class Digests {
         insert.run(id, version, json)
       }
       const digest = JSON.parse(json) as Digest
-      // A file that was imported twice is one session.
-      const identity = `${digest.startedAt} ${digest.steps} ${digest.calls.map(({ mark }) => mark).join()}`
-      if (digest.steps > 0) digests.set(identity, digest)
+      if (digest.steps > 0) digests.push(digest)
     }
-    return [...digests.values()].sort((a, b) => a.startedAt - b.startedAt)
+    // An import of a session that is already here is not another session.
+    const twins = Map.groupBy(digests, ({ startedAt, steps, calls }) => `${startedAt} ${steps} ${calls[0]?.mark}`)
+    const distinct = [...twins.values()].flatMap((same) =>
+      same.every(({ isImported }) => isImported) ? same[0]! : same.filter(({ isImported }) => !isImported),
+    )
+    return distinct.sort((a, b) => a.startedAt - b.startedAt)
   }
 
   forget(ids: string[]): void {

@@ -17,6 +17,8 @@ import { readLedger, writeLedger, writeText, type Entry } from './ledger.ts'
 import { polish } from './polish.ts'
 
 const NAME_WORDS = 4
+/** Older sessions tell of another project, and among too many, anything happens three times. */
+const MINED_SESSIONS = 2000
 
 type Found = Item & Signature
 
@@ -51,6 +53,8 @@ export class LogLearner implements Learner {
     const { approvals, state, store } = this.#ctx
     const breathe = breather()
     const { sessions, found } = await this.#mine(project, breathe)
+    const mined = sessions.slice(-MINED_SESSIONS)
+    const among = sessionsAmong(mined)
     const ledger = readLedger(project)
     const { rules, problems } = this.#reread(project)
     const allowed = [
@@ -73,7 +77,7 @@ export class LogLearner implements Learner {
     }
     for (const each of found.filter((one) => !settled.some((other) => isSame(one, other)))) {
       const { marks: _, ...item } = each
-      const evidence = evidenceOf(await sightingsOf(each, sessions, breathe), insights.sessions, store)
+      const evidence = evidenceOf(await sightingsOf(each, mined, breathe), among, store)
       insights[dismissals.some((other) => isSame(each, other)) ? 'dismissed' : 'proposals'].push({ ...item, evidence })
     }
     const rank = (pattern: Pattern): number => Object.keys(MINERS).indexOf(pattern)
@@ -137,7 +141,10 @@ export class LogLearner implements Learner {
     const sessions = await this.digests.of(project, { mask, dialect: this.#ctx.shell.dialect }, breathe)
     const found: Found[] = []
     for (const [pattern, miner] of Object.entries(MINERS) as [Pattern, (typeof MINERS)[Pattern]][]) {
-      for await (const { kind, title, name, marks, text: textFor } of miner.find(sessions, breathe)) {
+      for await (const { kind, title, name, marks, text: textFor } of miner.find(
+        sessions.slice(-MINED_SESSIONS),
+        breathe,
+      )) {
         const id = idOf(name, { pattern, marks })
         const text = tidy(textFor(id))
         // Bridle may have come to know a secret since a session was read.

@@ -14,7 +14,7 @@ const Entry = z.object({
   kind: z.enum(Object.keys(KINDS) as Kind[]),
   pattern: z.enum(PATTERNS),
   title: z.string(),
-  accepted: z.iso.datetime(),
+  accepted: z.iso.datetime({ offset: true }),
   marks: z.pipe(
     z.string(),
     z.transform((marks) => marks.split(' ')),
