@@ -1,6 +1,6 @@
 import type { Pattern, Proposal } from '#capabilities/learn/results'
 import type { Context } from '#core/kernel/plugin'
-import * as heldOut from './held-out.ts'
+import { heldOut } from './held-out.ts'
 import * as tuning from './material.ts'
 import { SessionScript } from './script.ts'
 

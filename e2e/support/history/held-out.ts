@@ -1,6 +1,6 @@
 /** Commands and wordings for the reported seeds. They were written after tuning, so that no word list fits them. */
 
-export const STACKS = [
+const STACKS = [
   {
     extension: 'go',
     manifest: 'go.mod',
@@ -53,7 +53,7 @@ export const STACKS = [
   },
 ]
 
-export const CORRECTIONS: [RegExp, string[]][] = [
+const CORRECTIONS: [RegExp, string[]][] = [
   [
     /lockfile/i,
     [
@@ -114,7 +114,7 @@ export const CORRECTIONS: [RegExp, string[]][] = [
   [/单元测试/, ['新功能必须带单元测试。', '记得给新功能写单元测试', '新功能一律要有单元测试！', '单元测试呢？补上。']],
 ]
 
-export const CHATTER =
+const CHATTER =
   `great|lgtm|Perfect, thank you!|Not really.|Still broken, sorry.|Hold on a second.|No idea, you decide.|Go ahead.
 Don't panic.|Oh, I see.|That should do.|Never seen that error before.|Let's move on.|Run it again.|Same as before.|Fair enough.
 Please continue.|Do whatever is simplest.|We should be fine.|Can you explain that?|My bad, ignore my last message.|Almost there!
@@ -122,7 +122,7 @@ Please continue.|Do whatever is simplest.|We should be fine.|Can you explain tha
     /[|\n]/,
   )
 
-export const ASIDES = [
+const ASIDES = [
   'Revert %.',
   "Don't reformat %.",
   'Start with % rather than the rest.',
@@ -132,3 +132,5 @@ export const ASIDES = [
   '@ 的字段应该是可选的',
   '再看看 %',
 ]
+
+export const heldOut = { STACKS, CORRECTIONS, CHATTER, ASIDES }
