@@ -32,6 +32,18 @@ function valuesOf(key: string, config: string): string[] {
   return [...lines].map((line) => (line[1] ?? line[2]!).trim()).filter(Boolean)
 }
 
+/** The nearest folder, from this one up, that has a `.git`. */
+export function topOf(folder: string): string {
+  return entryAt(path.join(folder, '.git')) || folder === path.dirname(folder) ? folder : topOf(path.dirname(folder))
+}
+
+/** A checkout's own git folder, and the one that it shares with the repository's other worktrees. */
+export function gitFoldersOf(worktree: string): { own: string; common: string } {
+  const named = /^gitdir: (.+)/.exec(textOf(path.join(worktree, '.git')))?.[1]
+  const own = realPath(path.resolve(worktree, named ?? '.git'))
+  return { own, common: path.resolve(own, textOf(path.join(own, 'commondir')).trim()) }
+}
+
 export interface GitPaths {
   /** Hooks, configuration and whatever redirects them. */
   control: string[]
@@ -72,8 +84,7 @@ export function gitPaths(folder: string, userHome: string, onlyBranch?: string):
     const entry = entryAt(dotGit)
     if (!entry || control.has(dotGit)) return undefined
     if (entry.isFile()) control.add(dotGit)
-    const own = realPath(path.resolve(worktree, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1] ?? '.git'))
-    const common = path.resolve(own, textOf(path.join(own, 'commondir')).trim())
+    const { own, common } = gitFoldersOf(worktree)
     if (own === dotGit) addGitFolder(own, worktree)
     if (!entryAt(path.join(own, 'HEAD')) || !entryAt(path.join(common, 'objects'))) return undefined
     if (common !== dotGit) addGitFolder(common, worktree)
@@ -85,8 +96,7 @@ export function gitPaths(folder: string, userHome: string, onlyBranch?: string):
     return { own, common }
   }
 
-  let top = folder
-  while (!entryAt(path.join(top, '.git')) && top !== path.dirname(top)) top = path.dirname(top)
+  const top = topOf(folder)
   const repository = addWorktree(top)
   for (const inner of foldersIn(folder)) addWorktree(inner)
   for (const file of ['.gitconfig', '.config/git/config']) addConfig(path.join(userHome, file), top)

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { fileHistory, netChanges } from '#capabilities/checkpoints/events'
 import type { Agent } from '#core/agent/agent'
-import { bash, done, numbered } from '#testing/changes'
+import { bash, done, git, initRepository, numbered } from '#testing/changes'
 import { ask, testHarness, testScratch } from '#testing/harness'
 import { writeFiles } from '#testing/scratch'
 
@@ -37,6 +37,8 @@ test('a project of 50,000 files, and a diff of 20,000 lines', { timeout: 600_000
     files[`p${folder % 50}/m${folder}/f${index}.ts`] = `// ${index}\n${corpus.slice(at, at + 200 + (index % 40) * 200)}`
   }
   writeFiles(scratch.cwd, files)
+  initRepository(scratch.cwd)
+  git(scratch.cwd, 'repack', '-adq', '--window=0')
   await sleep(ANSWER_MS)
   const commands = ['echo >> p0/m0/f0.ts', 'sed -i "0~2s/line/row/" big.js', 'true', 'rm -r p1 p2 p3 p4 p5']
   // The model thinks for a moment, and then takes as long again to write its call.

@@ -32,6 +32,7 @@ export function initRepository(cwd: string) {
   git(cwd, 'init', '-q', '-b', 'main')
   git(cwd, 'config', 'user.name', 'Test')
   git(cwd, 'config', 'user.email', 'test@example.com')
+  git(cwd, 'config', 'gc.auto', '0')
   git(cwd, 'add', '-A')
   git(cwd, 'commit', '-qm', 'Start', '--allow-empty')
 }

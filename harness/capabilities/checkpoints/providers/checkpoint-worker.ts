@@ -15,6 +15,8 @@ export interface WorkerStart {
 
 export type WorkerRequest = { folder: string; method: string; args: unknown[] } | 'usage' | 'close'
 
+const IDLE_MS = 20
+
 const { home, limits, stop } = workerData as WorkerStart
 const projects = new Map<string, Project>()
 
@@ -42,6 +44,17 @@ function answer(request: WorkerRequest): unknown {
   return Reflect.apply(Reflect.get(project, method) as () => unknown, project, args)
 }
 
+/** Between requests, and until Bridle closes. The next one to open the store goes on. */
+const whenIdle = setTimeout(() => {
+  for (const { store } of Atomics.load(stop, 0) ? [] : projects.values()) {
+    try {
+      if (store.copyBorrowed()) return void whenIdle.refresh()
+    } catch {
+      // It is tried again after the next request, and fails aloud for one that needs the contents.
+    }
+  }
+}, IDLE_MS)
+
 fs.mkdirSync(home, { recursive: true, mode: 0o700 })
 parentPort!.on('message', (request: WorkerRequest) => {
   try {
@@ -49,4 +62,5 @@ parentPort!.on('message', (request: WorkerRequest) => {
   } catch (error) {
     parentPort!.postMessage({ error: describeError(error) })
   }
+  whenIdle.refresh()
 })

@@ -9,7 +9,7 @@ import { capture, isKept, locate } from './disk.ts'
 import { Ignores, isIgnored, type Rules } from './ignores.ts'
 import { allowForOthers } from './neighbours.ts'
 import type { Store } from './store.ts'
-import { hashOf, MB, TICK_MS } from './versions.ts'
+import { hashOf, MB, modeBits, TICK_MS } from './versions.ts'
 
 export interface Found extends Change {
   /** When it was made, if the file's own time fits between the two scans. */
@@ -36,13 +36,16 @@ type Times = Pick<fs.Stats, 'ino' | 'size' | 'ctimeMs' | 'birthtimeMs'>
 
 interface Suspect {
   relative: string
-  stats: Times
+  stats: fs.Stats
   /** It was there before, but ignored, so it is not new. */
   revealed: boolean
 }
 
 /** File times are coarse, to two seconds at worst, so a second change this soon may leave the stamp as it was. */
 const SETTLING_MS = 2000
+
+/** A first scan that has fewer files to read is over before git would have answered. */
+const BORROW_FROM_FILES = 1000
 
 const BATCH_FILES = 2000
 const BATCH_BYTES = 32 * MB
@@ -66,7 +69,7 @@ function hold(folder: string): Folder | undefined {
   }
 }
 
-/** Finds what changed in a project by file times, and stores it. It runs no program and follows no link. */
+/** Finds what changed in a project by file times, and stores it. It follows no link. */
 export class Scanner {
   readonly ignores = new Ignores()
   readonly #root: string
@@ -124,7 +127,9 @@ export class Scanner {
       for (const file of files.values()) if (!this.#store.has(hashOf(file.version))) file.stamp = ''
       ;[this.#collected, this.#tree] = [collected, undefined]
     }
-    const suspects = this.#walk(new Set(hidden), start)
+    let suspects = this.#walk(new Set(hidden), start)
+    if (suspects.length - files.size >= BORROW_FROM_FILES && files.size < BORROW_FROM_FILES && !this.#lastStart)
+      suspects = this.#borrow(suspects)
     const found: Found[] = []
     const gone = Array.from(files.entries().filter(([, { round }]) => round !== this.#round))
     if (gone.length > 0) {
@@ -147,6 +152,21 @@ export class Scanner {
     }
     this.#lastStart = start
     return found
+  }
+
+  /** Takes git's word for the files that it has, and returns the others. */
+  #borrow(suspects: Suspect[]): Suspect[] {
+    const wanted = suspects.filter(
+      ({ relative, stats }) => !this.#files!.has(relative) && stats.size <= this.#limits.maxFileMb * MB,
+    )
+    return this.#store.together(() => {
+      const blobs = this.#store.borrow(this.#root, new Map(wanted.map(({ relative, stats }) => [relative, stats])))
+      for (const { relative, stats } of wanted) {
+        const blob = blobs.get(relative)
+        if (blob) this.note(relative, `${modeBits(stats)}:${blob.hash}`, stampOf(stats))
+      }
+      return suspects.filter(({ relative }) => !blobs.has(relative))
+    })
   }
 
   #read(folder: Folder, { relative, stats, revealed }: Suspect, start: number, moved: Set<string>): Found | undefined {

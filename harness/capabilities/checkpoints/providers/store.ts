@@ -3,6 +3,7 @@ import type { Database, Statement } from 'better-sqlite3'
 import { openDatabase, scrub } from '#capabilities/persistence/database'
 import type { Version } from '../events.ts'
 import type { Limits } from '../results.ts'
+import { Packs, type Blob } from './packs.ts'
 import { hashBytes, hashOf, MB } from './versions.ts'
 
 const MIGRATIONS = [
@@ -12,9 +13,13 @@ const MIGRATIONS = [
    CREATE TABLE activity (pid INTEGER, start INTEGER, end INTEGER, path TEXT, version TEXT);
    CREATE INDEX activity_end ON activity (end);
    CREATE TABLE refs (session TEXT, hash TEXT, tree INTEGER, time INTEGER, PRIMARY KEY (session, hash)) WITHOUT ROWID`,
+  'CREATE TABLE borrowed (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL)',
 ]
 /** Below this, setting up the compressor costs more time than the space is worth. */
 const PACK_FROM = 4096
+/** What is copied from git's packs at a time, which a file tool may have to wait for. */
+const COPY_FILES = 400
+const COPY_BYTES = 2 * MB
 export const DAY_MS = 86_400_000
 
 type Listed = [path: string, version: Version]
@@ -32,9 +37,11 @@ export interface Activity {
 export class Store {
   readonly #database: Database
   readonly #statements = new Map<string, Statement>()
+  readonly #packs: Packs
 
   constructor(file: string) {
     this.#database = openDatabase(file, MIGRATIONS)
+    this.#packs = new Packs(`${file}.git`)
   }
 
   #sql(text: string): Statement {
@@ -56,6 +63,9 @@ export class Store {
 
   /** Takes in what another store keeps for its sessions. */
   adopt(file: string): void {
+    const other = new Store(file)
+    while (other.copyBorrowed());
+    other.close()
     this.#database.prepare('ATTACH ? AS other').run(file)
     try {
       this.#database.exec(
@@ -66,13 +76,50 @@ export class Store {
     }
   }
 
+  /** Counts the files that git has as kept from now on, without reading them, and returns them. */
+  borrow(...args: Parameters<Packs['hold']>): Map<string, Blob> {
+    return this.together(() => {
+      const blobs = this.#packs.hold(...args)
+      const insert = this.#sql('INSERT OR IGNORE INTO borrowed VALUES (?, ?)')
+      for (const { hash, size } of blobs.values()) insert.run(hash, size)
+      return blobs
+    })
+  }
+
+  /** Copies in some borrowed contents, from a given one on. With none left, it lets the packs go and returns false. */
+  copyBorrowed(from = 0): boolean {
+    if (!this.#packs.areHeld && !this.#sql('SELECT 1 FROM borrowed').get()) return false
+    return this.together(() => {
+      const next = this.#sql('SELECT * FROM borrowed WHERE rowid >= ? ORDER BY rowid LIMIT ?').all(
+        from,
+        COPY_FILES,
+      ) as Blob[]
+      let bytes = 0
+      const hashes = next.filter(({ size }) => (bytes += size) - size < COPY_BYTES).map(({ hash }) => hash)
+      if (hashes.length === 0) this.#packs.release()
+      else for (const contents of this.#packs.read(hashes)) this.put(contents)
+      for (const hash of hashes) this.#sql('DELETE FROM borrowed WHERE hash = ?').run(hash)
+      // Has the scanners read again whatever a damaged pack did not give.
+      if (!hashes.every((hash) => this.#holds(hash))) this.setMeta('collected', crypto.randomUUID())
+      return hashes.length > 0
+    })
+  }
+
+  #placeInLine(hash: string): number | undefined {
+    return this.#sql('SELECT rowid FROM borrowed WHERE hash = ?').pluck().get(hash) as number | undefined
+  }
+
   has(hash: string): boolean {
+    return this.#placeInLine(hash) !== undefined || this.#holds(hash)
+  }
+
+  #holds(hash: string): boolean {
     return this.#sql('SELECT 1 FROM blobs WHERE hash = ?').get(hash) !== undefined
   }
 
   put(bytes: Uint8Array): string {
     const hash = hashBytes(bytes)
-    if (this.has(hash)) return hash
+    if (this.#holds(hash)) return hash
     const packed = bytes.length >= PACK_FROM
     const data = packed ? deflateRawSync(bytes, { level: 1 }) : bytes
     this.#sql('INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)').run(hash, Number(packed), data)
@@ -80,6 +127,8 @@ export class Store {
   }
 
   get(hash: string): Buffer | undefined {
+    const place = this.#placeInLine(hash)
+    if (place && !this.#holds(hash)) this.copyBorrowed(place)
     const row = this.#sql('SELECT * FROM blobs WHERE hash = ?').get(hash) as
       { packed: number; data: Buffer } | undefined
     return row?.packed ? inflateRawSync(row.data) : row?.data
@@ -159,8 +208,11 @@ export class Store {
       const chunks = new Set(refs.flatMap(({ hash, tree }) => (tree ? this.#list<string>(hash) : [])))
       const needed = new Set([...refs.map(({ hash }) => hash), ...chunks, ...this.files().map((row) => hashOf(row[2]))])
       for (const chunk of chunks) for (const [, version] of this.#list<Listed>(chunk)) needed.add(hashOf(version))
-      const spare = (this.#sql('SELECT hash FROM blobs').pluck().all() as string[]).filter((hash) => !needed.has(hash))
-      for (const hash of spare) this.#sql('DELETE FROM blobs WHERE hash = ?').run(hash)
+      const kept = this.#sql('SELECT hash FROM blobs UNION ALL SELECT hash FROM borrowed').pluck().all() as string[]
+      const spare = kept.filter((hash) => !needed.has(hash))
+      for (const table of ['blobs', 'borrowed'])
+        for (const hash of spare) this.#sql(`DELETE FROM ${table} WHERE hash = ?`).run(hash)
+      if (refs.length === 0) this.#packs.release()
       if (spare.length > 0) this.setMeta('collected', crypto.randomUUID())
       return spare.length
     })
