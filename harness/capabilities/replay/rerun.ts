@@ -142,6 +142,7 @@ export async function rerun(ctx: Context, { id, folder, ignored, signal }: Rerun
     const request = await next()
     return { ...request, header: { ...request.header, model: MODEL } }
   })
+  sandbox.hideAsFrom(ctx, header)
   sandbox.addLimit(ctx, (agent) => {
     const part = partOf(agent.id)
     return part?.takes[Math.max(0, part.played - 1)]?.wasReadOnly ? 'read-only' : 'workspace-write'

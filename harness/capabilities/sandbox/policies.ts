@@ -29,6 +29,7 @@ const loggedGrants: Projection<Grant[]> = {
 export class Policies {
   readonly sources = new Registry<(agent: Agent) => readonly Grant[]>('grant source')
   readonly limits = new Registry<(agent: Agent) => SandboxMode | undefined>('sandbox limit')
+  readonly originals = new Registry<SessionHeader>('original project')
   readonly #ctx: Context
   readonly #kernel: Context['kernel']
   readonly #hidden: string[]
@@ -114,13 +115,19 @@ export class Policies {
     return hiddenUnder(policy, policy.workspace)
   }
 
-  #make({ id, cwd: project, worktree }: SessionHeader, mode: SandboxMode, grants: Grant[]): SandboxPolicy {
-    const { home, env } = this.#kernel
+  /** What is hidden in a worktree or a copy stays hidden in the project too. */
+  #listed({ cwd: project, worktree }: SessionHeader): string[] {
     const file = settingsOf(project)
     const listed = [...this.#hidden, ...(existsSync(file) ? readYaml(file, projectFile, {}).hidden : [])]
-    // What is hidden in a worktree stays hidden in the project too.
-    const originals = worktree ? listed.filter((name) => !/^~($|[\\/])/.test(name)) : []
-    const hidden = [...listed, ...originals.map((name) => path.resolve(project, name))]
+    const inside = listed.filter((name) => !/^~($|[\\/])/.test(name))
+    const folders = worktree ? [project, worktree.cwd] : [project]
+    return [...listed, ...folders.flatMap((folder) => inside.map((name) => path.resolve(folder, name)))]
+  }
+
+  #make(header: SessionHeader, mode: SandboxMode, grants: Grant[]): SandboxPolicy {
+    const { id, cwd: project, worktree } = header
+    const { home, env } = this.#kernel
+    const hidden = [header, ...this.originals.visible().values()].flatMap((each) => this.#listed(each))
     const userHome = process.platform === 'win32' ? env.USERPROFILE : env.HOME
     return defaultPolicy({
       mode,

@@ -50,6 +50,7 @@ export default definePlugin({
       grant: (agent, grant) => agent.session.append('sandbox/granted', { grant }),
       addGrantSource: (owner, source) => void policies.sources.add(owner, crypto.randomUUID(), source),
       addLimit: (owner, limit) => void policies.limits.add(owner, crypto.randomUUID(), limit),
+      hideAsFrom: (owner, original) => void policies.originals.add(owner, crypto.randomUUID(), original),
       recheck: () => loaded?.recheck(),
       policy: (agent, grants) => policies.policy(agent, grants),
       hidden: (header) => policies.hidden(header),

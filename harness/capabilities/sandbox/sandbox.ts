@@ -71,6 +71,8 @@ export interface Sandbox {
   addGrantSource(ctx: Context, source: (agent: Agent) => readonly Grant[]): void
   /** Adds a ceiling on the mode. Under a read-only ceiling, grants to write count for nothing. */
   addLimit(ctx: Context, limit: (agent: Agent) => SandboxMode | undefined): void
+  /** For work on a copy: what is hidden from this session is hidden from every agent that starts afterwards. */
+  hideAsFrom(ctx: Context, original: SessionHeader): void
   /** Call this when a limit or a grant source has narrowed: it ends the processes that hold a lost right. */
   recheck(): void
   /** What the agent may do now, with `grants` on top. It is cached, and made again when the files behind it change. */

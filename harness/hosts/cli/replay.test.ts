@@ -123,3 +123,21 @@ test('a replay starts no outside agent, and tests the plugins that it is given',
   const { stdout, stderr } = await replay('last', '--ignore', '^Subagent.*', '--patch', path.join(root, 'less.yml'))
   expect(stdout, stderr).toMatch(/^First difference: step 2, read/)
 })
+
+test(
+  'what the project hides is hidden from a replay, in the project and in the copy',
+  { timeout: 60_000 },
+  async () => {
+    // A path that is spelled out would be turned into the copy's.
+    const { cwd, bridle, replay } = await cli(() => ({
+      Peek: [bash('cat .env node_modules/../.env node_modules/../vat.js'), DONE],
+    }))
+    writeFiles(cwd, { '.env': 'private-value\n' })
+    await bridle('run', 'Peek')
+    writeFiles(cwd, { '.bridle/sandbox.yml': 'hidden: [.env]' })
+    const { recorded, replayed } = JSON.parse((await replay('last', '--json')).stdout).difference
+    expect(recorded).toContain('private-value\nprivate-value')
+    expect(replayed).toContain('rate = 0.19')
+    expect(replayed).not.toContain('private-value')
+  },
+)
