@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import os from 'node:os'
 import path from 'node:path'
-import { foldersIn, gitPaths } from './git-rules.ts'
+import { foldersIn, gitPaths, type BranchPin } from './git-rules.ts'
 import { entryAt, isInside, realPath } from './paths.ts'
 import { ruleFor, type Grant, type PathRule, type SandboxMode, type SandboxPolicy } from './policy.ts'
 
@@ -31,6 +31,8 @@ export interface PolicyOptions {
   workspace: string
   /** The linked worktree that holds the workspace, and the one branch that may be changed from it. */
   worktree?: { root: string; branch: string; project: string }
+  /** For any other linked worktree. A command can rewrite its HEAD, so without this no branch may be changed. */
+  pinBranch?: BranchPin
   bridleHome: string
   /** Whose private folders these are: a session's id. */
   owner: string
@@ -109,7 +111,7 @@ export function defaultPolicy(options: PolicyOptions): SandboxPolicy {
     return isDiverted || opensHome ? [] : { ...grant, path: real }
   })
   const grantedWrites = granted.filter((grant) => grant.access === 'write').map((grant) => grant.path)
-  const git = gitPaths(workspace, userHome, worktree?.branch)
+  const git = gitPaths(workspace, userHome, worktree ? () => `refs/heads/${worktree.branch}` : options.pinBranch)
 
   set([root, worktree?.root ?? workspace, workspace], 'read', elsewhere)
   if (mode === 'workspace-write') set([workspace, cacheDir, ...git.store], 'write')

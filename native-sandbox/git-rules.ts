@@ -44,6 +44,9 @@ export function gitFoldersOf(worktree: string): { own: string; common: string } 
   return { own, common: path.resolve(own, textOf(path.join(own, 'commondir')).trim()) }
 }
 
+/** Given a linked worktree's git folder and the ref that its HEAD names, if any, says which ref may be written. */
+export type BranchPin = (gitFolder: string, head: string) => string
+
 export interface GitPaths {
   /** Hooks, configuration and whatever redirects them. */
   control: string[]
@@ -52,7 +55,7 @@ export interface GitPaths {
 }
 
 /** Finds the repository of a folder, its submodules and worktrees, and the repositories directly inside it. */
-export function gitPaths(folder: string, userHome: string, onlyBranch?: string): GitPaths {
+export function gitPaths(folder: string, userHome: string, pin: BranchPin = () => ''): GitPaths {
   const control = new Set<string>()
   const resolve = (base: string, value: string): string => path.resolve(base, value.replace(/^~(?=\/)/, userHome))
 
@@ -100,10 +103,10 @@ export function gitPaths(folder: string, userHome: string, onlyBranch?: string):
   const repository = addWorktree(top)
   for (const inner of foldersIn(folder)) addWorktree(inner)
   for (const file of ['.gitconfig', '.config/git/config']) addConfig(path.join(userHome, file), top)
-  return { control: [...control], store: repository && top !== userHome ? storeOf(top, repository, onlyBranch) : [] }
+  return { control: [...control], store: repository && top !== userHome ? storeOf(top, repository, pin) : [] }
 }
 
-function storeOf(worktree: string, { own, common }: { own: string; common: string }, onlyBranch?: string): string[] {
+function storeOf(worktree: string, { own, common }: { own: string; common: string }, pin: BranchPin): string[] {
   const dotGit = path.join(worktree, '.git')
   if (own === dotGit) return [own]
   // A `.git` file can name any repository on the machine, so that repository must point back.
@@ -113,9 +116,9 @@ function storeOf(worktree: string, { own, common }: { own: string; common: strin
   if (path.dirname(own) !== path.join(common, 'worktrees')) return []
   // Git replaces a ref by renaming a lock file, so the folder of the branch must be writable.
   const head = ['HEAD', 'rebase-merge/head-name'].map((name) => textOf(path.join(own, name))).join('\n')
-  const branch = onlyBranch ? `refs/heads/${onlyBranch}` : /^(?:ref: )?(refs\/heads\/(?!.*\.\.).+)/m.exec(head)?.[1]
+  const branch = pin(own, /^(?:ref: )?(refs\/heads\/(?!.*\.\.).+)/m.exec(head)?.[1] ?? '')
   const refs = branch ? [path.dirname(branch), path.join('logs', path.dirname(branch))] : []
-  // A command writes HEAD, and could name a branch whose folder is a link to anywhere.
+  // A command could have made the branch's folder a link to anywhere.
   return [
     own,
     ...['objects', ...refs].map((name) => path.join(common, name)).filter((folder) => realPath(folder) === folder),

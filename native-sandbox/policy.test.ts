@@ -85,7 +85,13 @@ test('a link that a command makes diverts neither a grant nor the folder of its 
   fs.symlinkSync(at('outside'), at('home/project/.git/refs/heads/mine/link'), 'junction')
   fs.writeFileSync(at('home/project/.git/worktrees/linked/HEAD'), 'ref: refs/heads/mine/link/folder/work\n')
   const writable = writablePaths(
-    defaultPolicy({ mode: 'workspace-write', workspace: at('linked'), bridleHome: at('home/.bridle'), owner: 'a' }),
+    defaultPolicy({
+      mode: 'workspace-write',
+      workspace: at('linked'),
+      bridleHome: at('home/.bridle'),
+      owner: 'a',
+      pinBranch: (_, head) => head,
+    }),
   )
   expect(writable.map((folder) => realPath(folder))).not.toContain(at('outside/folder'))
 })

@@ -220,7 +220,8 @@ describe.each(VARIANTS)('$name', (variant) => {
       repairs: [],
     })
     machine.git('worktree', 'add', '-q', '-b', 'agents/one/work', '../linked')
-    const linked = { workspace: machine.at('linked') }
+    const worktree = { root: machine.at('linked'), branch: 'agents/one/work', project: machine.at('project') }
+    const linked = { workspace: worktree.root, worktree }
     expect(await machine.sh(commit('second'), linked)).toEqual({ code: 0, output: '', repairs: [] })
     expect(machine.git('log', '--format=%s', 'agents/one/work')).toBe('second\nfirst\n')
 

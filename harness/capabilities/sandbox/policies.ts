@@ -32,12 +32,14 @@ export class Policies {
   readonly originals = new Registry<SessionHeader>('original project')
   readonly #ctx: Context
   readonly #kernel: Context['kernel']
+  readonly #state: Context['state']
   readonly #hidden: string[]
   readonly #cache = new WeakMap<Agent, { key: string; policy: SandboxPolicy; isFresh(): boolean }>()
 
   constructor(ctx: Context, hidden: string[]) {
     this.#ctx = ctx
     this.#kernel = ctx.kernel
+    this.#state = ctx.state
     this.#hidden = hidden
   }
 
@@ -124,6 +126,12 @@ export class Policies {
     return [...listed, ...folders.flatMap((folder) => inside.map((name) => path.resolve(folder, name)))]
   }
 
+  /** The first branch seen holds for every later session too, which could not tell who had changed HEAD. */
+  #pinned(key: string, head: string): string {
+    if (this.#state.get(key) === undefined) this.#state.set(key, head)
+    return this.#state.get(key) as string
+  }
+
   #make(header: SessionHeader, mode: SandboxMode, grants: Grant[]): SandboxPolicy {
     const { id, cwd: project, worktree } = header
     const { home, env } = this.#kernel
@@ -136,6 +144,7 @@ export class Policies {
       loaded: this.#loaded(),
       workspace: worktree?.cwd ?? project,
       worktree: worktree && { ...worktree, project },
+      pinBranch: (gitFolder, head) => this.#pinned(`branch-pin:${gitFolder}`, head),
       bridleHome: home,
       owner: id,
       userHome,

@@ -22,7 +22,7 @@ const toldOfMode: Projection<boolean> = {
 }
 
 export default definePlugin({
-  inject: ['agents', 'kernel', 'prompt', 'sessions', 'subprocess'],
+  inject: ['agents', 'kernel', 'prompt', 'sessions', 'state', 'subprocess'],
   config: z.strictObject({
     mode: z._default(z.enum(SANDBOX_MODES), DEFAULT_MODE),
     backend: z.optional(z.enum(['bwrap', 'landlock', 'seatbelt', 'windows'])),
