@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
+import { text as readText } from 'node:stream/consumers'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Agent } from '#core/agent/agent'
 import { textOf } from '#core/llm/messages'
 import { ask, testClient, testHarness } from '#testing/harness'
 import { call, type ScriptedReply } from '#testing/scripted-model'
+import { FLASH, OPUS, strictHarness, testServer } from '#testing/strict/server'
 import { Folds } from '../folds.ts'
 import { compareRequests, isAttempt, nextRequest } from '../replay.ts'
 
@@ -20,59 +22,82 @@ function changesOf(agent: Agent) {
   return seqs.slice(1).map((seq, index) => compareRequests(at(seqs[index]!), at(seq), events.slice(seqs[index], seq)))
 }
 
-test('the request rebuilt from the stored log is the bytes that were sent', { timeout: 120_000 }, async () => {
-  let replies: ScriptedReply[] = []
-  const { ctx, model, newAgent } = await testHarness({
-    profile: 'web',
-    files: { 'a.txt': 'ä\r\n"b"\n' },
-    script: () => replies.shift() ?? { text: 'Done. '.repeat(500) },
-    patch: [{ id: 'retry', config: { maxAttempts: 1 } }],
-  })
-  const client = testClient(ctx)
-  const text = fc.string({ unit: 'binary', maxLength: 12 }).map((each) => `x${each}`)
-  const reply = fc.oneof(
-    fc.record({ text, reasoning: text, piece: fc.integer({ min: 1, max: 5 }) }),
-    fc.record({
-      reasoning: text,
-      calls: fc.array(
-        fc.oneof(
-          fc.constant({ tool: 'read', args: { path: 'a.txt' } }),
-          fc.constant({ tool: 'glob', args: { pattern: '*' } }),
-          fc.record({ tool: fc.constant('read'), rawArguments: text }),
+test.for(['DeepSeek', 'Anthropic'])(
+  'the request rebuilt from the stored log is the bytes that were sent to %s',
+  { timeout: 120_000 },
+  async (format) => {
+    let replies: ScriptedReply[] = []
+    const [first, second] = format === 'Anthropic' ? [OPUS, FLASH] : [FLASH, PRO]
+    const { ctx, server, agentOn } = await strictHarness(() => replies.shift() ?? { text: 'Done. '.repeat(500) }, {
+      profile: 'web',
+      files: { 'a.txt': 'ä\r\n"b"\n' },
+    })
+    const client = testClient(ctx)
+    const text = fc.string({ unit: 'binary', maxLength: 12 }).map((each) => `x${each}`)
+    const reply = fc.oneof(
+      fc.record({ text, reasoning: text, piece: fc.integer({ min: 1, max: 5 }) }),
+      fc.record({
+        reasoning: text,
+        calls: fc.array(
+          fc.oneof(
+            fc.constant({ tool: 'read', args: { path: 'a.txt' } }),
+            fc.constant({ tool: 'glob', args: { pattern: '*' } }),
+            fc.record({ tool: fc.constant('read'), rawArguments: text }),
+          ),
+          { minLength: 1, maxLength: 3 },
         ),
-        { minLength: 1, maxLength: 3 },
-      ),
-    }),
-    fc.constantFrom({ status: 400 }, { text: 'Half', drop: true }),
-  )
-  const turn = fc.record({
-    prompt: text,
-    replies: fc.array(reply, { maxLength: 3 }),
-    before: fc.constantFrom('nothing', 'compact', 'restart', 'switch', 'effort'),
-  })
-  const seen = new Set<string>()
+      }),
+      fc.constantFrom({ status: 400 }, { text: 'Half', drop: true }),
+    )
+    const turn = fc.record({
+      prompt: text,
+      replies: fc.array(reply, { maxLength: 3 }),
+      before: fc.constantFrom('nothing', 'compact', 'restart', 'switch', 'effort'),
+    })
+    const seen = new Set<string>()
 
-  await fc.assert(
-    fc.asyncProperty(fc.array(turn, { minLength: 2, maxLength: 5 }), async (turns) => {
-      let agent = await newAgent()
-      const { id } = agent
-      model.requests.length = 0
-      for (const { prompt, before, ...rest } of turns) {
-        if (before === 'restart') agent = await agent.dispose().then(() => ctx.agents.resume(id))
-        if (before === 'switch') agent.session.append('model/selected', { model: PRO })
-        if (before === 'effort') agent.session.append('model/selected', { model: { ...PRO, effort: 'off' } })
-        if (before === 'compact') await ctx.commands.run(agent, '/compact').catch(() => {})
-        replies = [...rest.replies]
-        await ask(agent, prompt)
-      }
-      for (const { type } of agent.session.events) seen.add(type)
-      await agent.dispose()
-      const rebuilt = await Promise.all(attemptsOf(agent).map(({ seq }) => client.call('replay.request', { id, seq })))
-      expect(rebuilt).toEqual(model.requests.map(({ raw }) => ({ isWire: true, body: raw })))
-    }),
-    { numRuns: 15, seed: 6 },
-  )
-  expect([...seen]).toEqual(expect.arrayContaining(['surface/replace', 'request/error', 'tool/result']))
+    await fc.assert(
+      fc.asyncProperty(fc.array(turn, { minLength: 2, maxLength: 5 }), async (turns) => {
+        let agent = await agentOn(first)
+        const { id } = agent
+        server.requests.length = 0
+        for (const { prompt, before, ...rest } of turns) {
+          if (before === 'restart') agent = await agent.dispose().then(() => ctx.agents.resume(id))
+          if (before === 'switch') agent.session.append('model/selected', { model: second })
+          if (before === 'effort') agent.session.append('model/selected', { model: { ...first, effort: 'low' } })
+          if (before === 'compact') await ctx.commands.run(agent, '/compact').catch(() => {})
+          replies = [...rest.replies]
+          await ask(agent, prompt)
+        }
+        for (const { type } of agent.session.events) seen.add(type)
+        await agent.dispose()
+        const rebuilt = await Promise.all(
+          attemptsOf(agent).map(({ seq }) => client.call('replay.request', { id, seq })),
+        )
+        expect(rebuilt).toEqual(server.requests.map(({ raw }) => ({ isWire: true, body: raw })))
+      }),
+      { numRuns: 10, seed: 6 },
+    )
+    expect([...seen]).toEqual(expect.arrayContaining(['surface/replace', 'request/error', 'tool/result']))
+  },
+)
+
+test.for(['openai', 'groq'])('a request to %s is rebuilt with no key, and is not sent again', async (provider) => {
+  const sent: string[] = []
+  const url = await testServer((request, response) => {
+    void readText(request).then((body) => (sent.push(body), response.writeHead(400).end()))
+  })
+  const variable = `${provider.toUpperCase()}_API_KEY`
+  const { ctx, cwd } = await testHarness({
+    profile: 'web',
+    env: { [variable]: 'scripted-key' },
+    homeFiles: { 'settings.yaml': JSON.stringify({ providers: { [provider]: { url, models: { any: {} } } } }) },
+  })
+  const agent = await ctx.agents.create({ cwd, model: { provider, id: 'any' } })
+  await ask(agent)
+  delete ctx.kernel.env[variable]
+  const { body } = await testClient(ctx).call('replay.request', { id: agent.id, seq: attemptsOf(agent)[0]!.seq })
+  expect(sent).toEqual([body])
 })
 
 test('a broken prefix is placed and explained', async () => {

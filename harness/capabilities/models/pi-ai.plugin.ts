@@ -8,7 +8,7 @@ export default definePlugin({
   apply(ctx) {
     const { kernel, llm, modelAccess: access, credentials, state } = ctx
     const providers = Object.keys(PI_PROVIDERS).map((id): LlmProvider => {
-      let loading: Promise<Required<Pick<LlmProvider, 'models' | 'model' | 'account' | 'stream'>>> | undefined
+      let loading: Promise<Required<Pick<LlmProvider, 'models' | 'model' | 'account' | 'body' | 'stream'>>> | undefined
       const load = (): NonNullable<typeof loading> =>
         (loading ??= import('./providers/pi-ai/provider.ts').then(({ loadProvider }) =>
           loadProvider(id, { env: kernel.env, access, credentials, state }),
@@ -19,6 +19,7 @@ export default definePlugin({
         models: async () => (await load()).models(),
         model: async (model) => (await load()).model(model),
         account: async () => (await load()).account(),
+        body: async (request) => (await load()).body(request),
         stream: async (request, reply, signal) => (await load()).stream(request, reply, signal),
       }
     })

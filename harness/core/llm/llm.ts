@@ -24,8 +24,8 @@ export interface LlmProvider {
   model?(id: string): Promise<ModelInfo>
   /** For a provider that a person sets up. */
   account?(): Promise<Account>
-  /** The body that `stream` would send, for a person to inspect. */
-  body?(request: LlmRequest): Promise<string>
+  /** The body that `stream` would send, for a person to inspect, if it can be told without sending. */
+  body?(request: LlmRequest): Promise<string | undefined>
   /** Streams the answer into `reply`. Every failure is thrown, as an `LlmError` where the cause is known. */
   stream(request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void>
 }

@@ -15,7 +15,7 @@ import { noCredential } from '../../failures.ts'
 import { credentialName, SAVED_KEY, SIGNED_IN, type ModelAccess } from '../../model-access.ts'
 import { prepareGlobalFetch, trustSystemCertificates } from '../../transport.ts'
 import { PI_PROVIDERS } from './catalog.ts'
-import { streamPi } from './stream.ts'
+import { bodyOfPi, streamPi } from './stream.ts'
 
 interface Surroundings {
   env: Record<string, string | undefined>
@@ -79,7 +79,7 @@ function infoOf(model: Model<Api>): ModelInfo {
 export async function loadProvider(
   id: string,
   surroundings: Surroundings,
-): Promise<Required<Pick<LlmProvider, 'models' | 'model' | 'account' | 'stream'>>> {
+): Promise<Required<Pick<LlmProvider, 'models' | 'model' | 'account' | 'body' | 'stream'>>> {
   const { env, access, state } = surroundings
   const [, factory] = Object.entries(await PI_PROVIDERS[id]!()).find(([name]) => name.endsWith('Provider'))!
   const provider = (factory as () => Provider)()
@@ -107,6 +107,12 @@ export async function loadProvider(
     throw new LlmError('NO_MODEL', `${name} has no model "${wanted}". ${advice}`)
   }
   const describe = (wanted: string): ModelInfo => access.describe(id, infoOf(find(wanted)))
+
+  function configured({ id: wanted, contextWindow, images }: ModelInfo): Model<Api> {
+    const listed = find(wanted)
+    const baseUrl = access.configured()[id]?.url ?? listed.baseUrl
+    return { ...listed, baseUrl, contextWindow, input: images ? ['text', 'image'] : ['text'] }
+  }
 
   function deviceId(): string {
     if (!state.get('device-id')) state.set('device-id', crypto.randomUUID())
@@ -143,10 +149,16 @@ export async function loadProvider(
       }
     },
 
+    async body(request) {
+      // A subscription's requests differ from those made with a key.
+      if (/oauth/i.test((await models.checkAuth(id))?.source ?? '')) return undefined
+      const info = describe(request.header.model.id)
+      return bodyOfPi({ name, models, model: configured(info), info, access }, request)
+    },
+
     async stream(request, reply, signal) {
       const info = describe(request.header.model.id)
-      const listed = find(info.id)
-      const resolved = await models.getAuth(listed, { signal }).catch((error: unknown) => {
+      const resolved = await models.getAuth(find(info.id), { signal }).catch((error: unknown) => {
         const { message } = describeError(error)
         if (/fetch failed|network|timed? ?out/i.test(message)) throw new LlmError('NETWORK_ERROR', message)
         throw new LlmError('BAD_CREDENTIAL', `The sign-in to ${name} no longer works (${message}). Sign in again.`)
@@ -155,12 +167,7 @@ export async function loadProvider(
         await access.credential(id)
         throw noCredential(id, name)
       }
-      const model: Model<Api> = {
-        ...listed,
-        baseUrl: access.configured()[id]?.url ?? listed.baseUrl,
-        contextWindow: info.contextWindow,
-        input: info.images ? ['text', 'image'] : ['text'],
-      }
+      const model = configured(info)
       if (model.api === 'bedrock-converse-stream') trustSystemCertificates()
       const key = resolved.auth.apiKey ?? resolved.auth.headers?.Authorization?.split(' ').at(-1)
       await streamPi({ name, key, models, model, info, access }, request, reply, signal)

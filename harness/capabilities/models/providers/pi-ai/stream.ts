@@ -22,6 +22,7 @@ interface Target {
 /** The longest that a timer can be, which takes the SDKs' own limit of ten minutes out of play. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
+const SENT_BY_FETCH_ALONE = /^(anthropic-messages|openai-(completions|responses))$/
 const OPAQUE_FIELDS = new Set(['textSignature', 'thinkingSignature', 'thoughtSignature', 'redacted', 'namespace'])
 const FILTERED = /refusal|sensitive|content_filter|safety|recitation|prohibited|blocklist|guardrail/i
 
@@ -66,10 +67,39 @@ async function failureOf(message: Pi.AssistantMessage, exchange: Exchange, { nam
   return providerError({ provider: name, key, ...exchange.refusal, body: exchange.refusal?.body || body })
 }
 
+function optionsOf({ header, maxOutput, sessionId }: LlmRequest, info: ModelInfo): Pi.SimpleStreamOptions {
+  const effort = header.model.effort ?? info.defaultEffort
+  return {
+    reasoning: effort === 'off' ? undefined : (effort as Pi.ThinkingLevel | undefined),
+    maxTokens: maxOutput ?? info.maxOutput,
+    sessionId,
+    // The log is the only truth: no state is left with the provider.
+    disableContinuation: true,
+    transport: 'sse',
+    timeoutMs: NO_TIMEOUT_MS,
+    maxRetries: 0,
+  }
+}
+
+/** Taken from a `fetch` that sends nothing: the SDKs still change what pi-ai's `onPayload` is shown. */
+export async function bodyOfPi(
+  { models, model, info, access }: Target,
+  request: LlmRequest,
+): Promise<string | undefined> {
+  if (!SENT_BY_FETCH_ALONE.test(model.api)) return undefined
+  let body: string | undefined
+  const fetch: typeof globalThis.fetch = async (input, init) => {
+    body ??= await new Request(input, init).text()
+    throw new Error('Not sent.')
+  }
+  const { context } = await Transcript.of(request, model, access)
+  await models.completeSimple(model, context, { ...optionsOf(request, info), apiKey: 'none', fetch })
+  return body
+}
+
 export async function streamPi(target: Target, request: LlmRequest, reply: Reply, signal: AbortSignal): Promise<void> {
   const { models, model, info, access } = target
   const transcript = await Transcript.of(request, model, access)
-  const effort = request.header.model.effort ?? info.defaultEffort
   const ending = new AbortController()
   const either = AbortSignal.any([signal, ending.signal])
   const exchange = new Exchange(access.transport, either)
@@ -79,19 +109,12 @@ export async function streamPi(target: Target, request: LlmRequest, reply: Reply
   const watchdog = !takesFetch && seconds > 0 ? setTimeout(() => ending.abort(), seconds * 1000) : undefined
 
   const events = models.streamSimple(model, transcript.context, {
+    ...optionsOf(request, info),
     signal: either,
     fetch: takesFetch ? exchange.fetch : undefined,
     onResponse({ status, headers }) {
       if (!takesFetch && status !== 200) exchange.refusal = { status, headers, body: '' }
     },
-    reasoning: effort === 'off' ? undefined : (effort as Pi.ThinkingLevel | undefined),
-    maxTokens: request.maxOutput ?? info.maxOutput,
-    sessionId: request.sessionId,
-    // The log is the only truth: no state is left with the provider.
-    disableContinuation: true,
-    transport: 'sse',
-    timeoutMs: NO_TIMEOUT_MS,
-    maxRetries: 0,
   })
   const streamedCalls = new Set<number>()
   for await (const event of events) {
