@@ -5,6 +5,7 @@ import type { Feature } from '../../app/feature.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useTab } from '../../app/session.tsx'
 import { updateDraft, useDraft } from '../../app/state/drafts.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Dialog, showDialog } from '../../ui/dialog.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -16,14 +17,14 @@ function DraftFiles(): ReactNode {
   const { attachments } = useDraft(tab)
   if (attachments.length === 0) return null
   return (
-    <ul className="draft-files" aria-label="Attachments">
+    <ul className="draft-files" aria-label={t('Attachments')}>
       {attachments.map(({ name, dataUrl }, index) => (
         <li key={index} className="row file-chip">
           {dataUrl.startsWith('data:image/') ? <img src={dataUrl} alt="" /> : <FileText />}
           <span className="truncate">{name}</span>
           <IconButton
             icon={X}
-            label={`Remove ${name}`}
+            label={t('Remove {name}', { name })}
             onClick={() => updateDraft(tab, { attachments: attachments.toSpliced(index, 1) })}
           />
         </li>
@@ -37,7 +38,7 @@ function AttachButton(): ReactNode {
   const input = useRef<HTMLInputElement>(null)
   return (
     <>
-      <IconButton icon={Paperclip} label="Attach files" onClick={() => input.current?.click()} />
+      <IconButton icon={Paperclip} label={t('Attach files')} onClick={() => input.current?.click()} />
       <input
         ref={input}
         type="file"
@@ -54,15 +55,21 @@ function AttachButton(): ReactNode {
 
 function StoredImage({ block }: { block: ImageBlock }): ReactNode {
   const { data, error } = useQuery('attachments.read', { hash: block.attachment })
-  const image = data && <img src={`data:${block.mediaType};base64,${data}`} alt="Attached image" />
+  const image = data && <img src={`data:${block.mediaType};base64,${data}`} alt={t('Attached image')} />
   const enlarge = (): void =>
     showDialog((close) => (
-      <Dialog title="Image" wide onClose={close}>
+      <Dialog title={t('Image')} wide onClose={close}>
         <div className="whole-image">{image}</div>
       </Dialog>
     ))
   return (
-    <button type="button" className="thumbnail" title={error?.message ?? 'Enlarge'} disabled={!image} onClick={enlarge}>
+    <button
+      type="button"
+      className="thumbnail"
+      title={error ? errorText(error) : t('Enlarge')}
+      disabled={!image}
+      onClick={enlarge}
+    >
       {error ? <ImageOff /> : image}
     </button>
   )

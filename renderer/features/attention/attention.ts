@@ -3,6 +3,7 @@ import type { SessionSummary } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { descendants, useSessions } from '../../app/state/sessions.ts'
 import { focusedTab, openSession, useTabs } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { attempt, toast } from '../../ui/toast.tsx'
 
 /** A goal's next round, or a child's report, starts another turn well within this. */
@@ -26,7 +27,7 @@ export async function showNextInNeed(): Promise<void> {
     unread.find((id) => byId[id]?.status === 'failed') ??
     unread[0]
   if (next) openSession(await summaryOf(next))
-  else toast('No agent needs you.')
+  else toast(t('No agent needs you.'))
 }
 
 async function notify(id: string, body: string): Promise<void> {
@@ -45,7 +46,7 @@ function noteIfAtRest(id: string): void {
   if (document.hasFocus() || (status !== 'completed' && status !== 'failed')) return
   if (status === 'completed' && descendants(byId, id).some((below) => below.status === 'running')) return
   useMissed.setState(({ ids }) => ({ ids: [...ids, id] }))
-  attempt(notify(id, status === 'failed' ? 'Failed' : 'Done'))
+  attempt(notify(id, status === 'failed' ? t('Failed') : t('Done')))
 }
 
 /** Keeps the badge up to date, and sends notifications while the window is in the background. */
@@ -64,7 +65,7 @@ export function watchForNeeds(): void {
   window.addEventListener('focus', () => useMissed.setState({ ids: [] }))
   useSessions.subscribe((now, before) => {
     const known = waitingIds(before)
-    for (const id of waitingIds(now)) if (!known.includes(id)) attempt(notify(id, 'Waiting for you'))
+    for (const id of waitingIds(now)) if (!known.includes(id)) attempt(notify(id, t('Waiting for you')))
     for (const { id, parentId, status, tokens } of Object.values(now.byId)) {
       const was = before.byId[id]
       // A short turn may begin and end between two updates, and then only its tokens show.

@@ -4,6 +4,7 @@ import { call } from '../../app/connection.ts'
 import type { Feature, Suggestion } from '../../app/feature.ts'
 import { useSessions } from '../../app/state/sessions.ts'
 import type { Tab } from '../../app/state/tabs.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { baseName } from '../../ui/format.ts'
 
 const SESSIONS_AMONG_FILES = 3
@@ -14,7 +15,11 @@ async function suggestCommands(query: string, { sessionId: id, cwd, options }: T
   return (await call('commands.list', { id, cwd, preset }))
     .filter(({ name }) => place(name) >= 0)
     .sort((a, b) => place(a.name) - place(b.name))
-    .map(({ name, hint = '', description }) => ({ label: `/${name} ${hint}`.trim(), description, insert: `/${name} ` }))
+    .map(({ name, hint = '', description }) => ({
+      label: `/${name} ${hint}`.trim(),
+      description: fromHost(description),
+      insert: `/${name} `,
+    }))
 }
 
 async function suggestSessions(query: string, { sessionId, cwd }: Tab): Promise<Suggestion[]> {
@@ -22,7 +27,7 @@ async function suggestSessions(query: string, { sessionId, cwd }: Tab): Promise<
     .filter(({ id, title }) => id !== sessionId && title && title.toLowerCase().includes(query.toLowerCase()))
     .map(({ id, title }) => ({
       label: title,
-      description: 'Session',
+      description: t('Session'),
       icon: MessageSquare,
       insert: `${mentionOf(SESSION_PREFIX + id)} `,
     }))

@@ -3,6 +3,7 @@ import { use, useEffect, useEffectEvent, useMemo, useState, type ReactNode } fro
 import { create } from 'zustand'
 import { useQuery } from '../../app/queries.ts'
 import { TabContext } from '../../app/session.tsx'
+import { t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { FileView } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -63,7 +64,7 @@ export default function FileBrowser({ cwd, version = 0 }: { cwd: string; version
           menuOf={(chosen) => fileMenu(cwd, chosen, tab)}
         />
       </div>
-      <section className="review-file file-viewer" aria-label="File">
+      <section className="review-file file-viewer" aria-label={t('File')}>
         {path ? (
           <>
             <header className="row">
@@ -75,8 +76,8 @@ export default function FileBrowser({ cwd, version = 0 }: { cwd: string; version
             <Viewer key={path} cwd={cwd} path={path} round={round} />
           </>
         ) : (
-          <EmptyState icon={File} title="Choose a file">
-            It is shown as it is on the disk now.
+          <EmptyState icon={File} title={t('Choose a file')}>
+            {t('It is shown as it is on the disk now.')}
           </EmptyState>
         )}
       </section>

@@ -6,6 +6,7 @@ import { useProjection, useSession } from '../../app/session.tsx'
 import { openPage } from '../../app/state/layout.ts'
 import { persisted } from '../../app/state/persisted.ts'
 import { focusedTab, updateTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 
 const FileBrowser = lazy(() => import('./file-browser.tsx'))
 
@@ -33,14 +34,14 @@ function toggleFiles(): void {
   else if (tab) browse(tab.cwd)
 }
 
-const FILES = { id: 'files', title: 'Files', icon: FolderTree }
+const FILES = { id: 'files', title: t('Files'), icon: FolderTree }
 
 export default {
   order: 65,
   sessionViews: [{ ...FILES, Component: SessionFiles }],
   pages: [{ ...FILES, Component: ProjectFiles }],
   projectMenu: [
-    ({ path, missing }) => [{ label: 'Files', icon: FolderTree, disabled: missing, run: () => browse(path) }],
+    ({ path, missing }) => [{ label: t('Files'), icon: FolderTree, disabled: missing, run: () => browse(path) }],
   ],
-  commands: [{ title: 'Show or hide files', menu: 'view', keys: ['Mod+Shift+E'], run: toggleFiles }],
+  commands: [{ title: t('Show or hide files'), menu: 'view', keys: ['Mod+Shift+E'], run: toggleFiles }],
 } satisfies Feature

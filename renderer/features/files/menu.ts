@@ -5,6 +5,7 @@ import { localFiles, remoteHost } from '../../app/channel.ts'
 import { draftOf, updateDraft } from '../../app/state/drafts.ts'
 import { useLayout } from '../../app/state/layout.ts'
 import { updateTab, type Tab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import type { MenuItem } from '../../ui/menu.tsx'
 
 /** `path` is relative to `cwd`, with forward slashes. */
@@ -18,9 +19,11 @@ export function fileMenu(cwd: string, path: string, tab?: Tab): MenuItem[] {
   const edit = (): unknown =>
     localFiles ? localFiles.openInEditor(editor, whole) : location.assign(editorLink(editor, whole))
   return [
-    remoteHost ? undefined : { label: `Open in ${EDITORS[editor]}`, icon: ExternalLink, run: edit },
-    localFiles && { label: 'Show in its folder', icon: FolderOpen, run: () => localFiles?.showInFolder(whole) },
-    tab && { label: 'Mention in the message', icon: AtSign, run: () => mention(tab) },
-    { label: 'Copy the path', icon: Copy, run: () => navigator.clipboard.writeText(whole) },
+    remoteHost
+      ? undefined
+      : { label: t('Open in {editors}', { editors: EDITORS[editor] }), icon: ExternalLink, run: edit },
+    localFiles && { label: t('Show in its folder'), icon: FolderOpen, run: () => localFiles?.showInFolder(whole) },
+    tab && { label: t('Mention in the message'), icon: AtSign, run: () => mention(tab) },
+    { label: t('Copy the path'), icon: Copy, run: () => navigator.clipboard.writeText(whole) },
   ].filter((item) => item !== undefined)
 }

@@ -4,6 +4,7 @@ import { VList } from 'virtua'
 import { create } from 'zustand'
 import type { FileEntry } from '#api/endpoints/workspace'
 import { call } from '../../app/connection.ts'
+import { t } from '../../language/translate.ts'
 import { ListButton } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { ContextMenu, type MenuItem } from '../../ui/menu.tsx'
@@ -60,9 +61,9 @@ export function Tree({ cwd, round, selected, onSelect, menuOf }: TreeProps): Rea
   const first = nodes.some(({ path }) => path === selected) ? selected : nodes[0]?.path
   if (!root) return <Loading />
   if (root.status === 'rejected') return <ErrorState error={root.reason} />
-  if (nodes.length === 0) return <EmptyState icon={FolderOpen} title="No files" />
+  if (nodes.length === 0) return <EmptyState icon={FolderOpen} title={t('No files')} />
   return (
-    <VList role="tree" aria-label="Files" onKeyDown={arrowsMove('[role=treeitem]')} data={nodes}>
+    <VList role="tree" aria-label={t('Files')} onKeyDown={arrowsMove('[role=treeitem]')} data={nodes}>
       {(node) => {
         const { path, name, depth, isFolder } = node
         const isOpen = opened.includes(path)
@@ -81,7 +82,7 @@ export function Tree({ cwd, round, selected, onSelect, menuOf }: TreeProps): Rea
               onKeyDown={(event) => onKeyDown(node, event)}
             >
               <span className="grow truncate">{name}</span>
-              {listings[path]?.status === 'rejected' && <span className="badge">Cannot be read</span>}
+              {listings[path]?.status === 'rejected' && <span className="badge">{t('Cannot be read')}</span>}
             </ListButton>
           </ContextMenu>
         )

@@ -2,6 +2,7 @@ import type { Feature } from '../../app/feature.ts'
 import { openPage, togglePanel } from '../../app/state/layout.ts'
 import { currentFolder } from '../../app/state/projects.ts'
 import { closeTabs, focusedTab, moveToOtherSide, neighbourOf, newTab, showTab, type Tab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 
 const withTab = (run: (tab: Tab) => void) => (): void => {
   const tab = focusedTab()
@@ -26,30 +27,30 @@ function focusMessageBox(): void {
 export default {
   order: 10,
   commands: [
-    { title: 'New agent', menu: 'file', keys: keysFor('Mod+T', 'Alt+T'), run: newAgent },
+    { title: t('New agent'), menu: 'file', keys: keysFor('Mod+T', 'Alt+T'), run: newAgent },
     {
-      title: 'Close tab',
+      title: t('Close tab'),
       menu: 'file',
       keys: keysFor('Mod+W', 'Alt+W'),
       run: withTab((tab) => closeTabs(({ id }) => id === tab.id)),
     },
     {
-      title: 'Next tab',
+      title: t('Next tab'),
       menu: 'window',
       keys: keysFor('Ctrl+Tab', 'Alt+PageDown'),
       run: withTab((tab) => showTab(neighbourOf(tab, 1).id)),
     },
     {
-      title: 'Previous tab',
+      title: t('Previous tab'),
       menu: 'window',
       keys: keysFor('Ctrl+Shift+Tab', 'Alt+PageUp'),
       run: withTab((tab) => showTab(neighbourOf(tab, -1).id)),
     },
-    { title: 'Go to the message box', keys: ['Mod+I'], run: focusMessageBox },
-    { title: 'Move the tab to the other side', menu: 'window', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
-    { title: 'Show or hide the sidebar', menu: 'view', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
+    { title: t('Go to the message box'), keys: ['Mod+I'], run: focusMessageBox },
+    { title: t('Move the tab to the other side'), menu: 'window', keys: ['Mod+\\'], run: withTab(moveToOtherSide) },
+    { title: t('Show or hide the sidebar'), menu: 'view', keys: ['Mod+B'], run: () => togglePanel('sidebarOpen') },
     {
-      title: 'Show or hide the side panel',
+      title: t('Show or hide the side panel'),
       menu: 'view',
       keys: ['Mod+Shift+B'],
       run: () => togglePanel('rightPanelOpen'),

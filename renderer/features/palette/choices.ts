@@ -5,6 +5,7 @@ import { openSettings, useLayout } from '../../app/state/layout.ts'
 import { addProjects, useProjects } from '../../app/state/projects.ts'
 import { useSessions } from '../../app/state/sessions.ts'
 import { focusedTab, newTab, openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { baseName } from '../../ui/format.ts'
 
 export interface Choice {
@@ -17,9 +18,9 @@ export interface Choice {
 }
 
 const THEMES = [
-  { theme: 'system', title: 'System', icon: Monitor },
-  { theme: 'light', title: 'Light', icon: Sun },
-  { theme: 'dark', title: 'Dark', icon: Moon },
+  { theme: 'system', title: t('System'), icon: Monitor },
+  { theme: 'light', title: t('Light'), icon: Sun },
+  { theme: 'dark', title: t('Dark'), icon: Moon },
 ] as const
 
 /** All that the window's features offer just now. */
@@ -34,7 +35,7 @@ export function allChoices(recent: Project[]): Choice[] {
     ...(session ? entriesOf('sessionViews') : []).map(({ id, title, icon }) => ({
       title,
       icon,
-      note: 'View',
+      note: t('View'),
       run: () => openSession(session!, { view: id }),
     })),
     ...sessions
@@ -46,7 +47,7 @@ export function allChoices(recent: Project[]): Choice[] {
         run: () => openSession(each),
       })),
     ...useProjects.getState().projects.flatMap((project) => [
-      { title: 'New agent', icon: Plus, note: project.name, run: () => newTab(project.path) },
+      { title: t('New agent'), icon: Plus, note: project.name, run: () => newTab(project.path) },
       ...entriesOf('projectMenu')
         .flatMap((items) => items(project))
         .filter(({ disabled }) => !disabled)
@@ -55,16 +56,16 @@ export function allChoices(recent: Project[]): Choice[] {
     ...recent.map(({ path, name }) => ({
       title: name,
       icon: History,
-      note: 'Recent project',
+      note: t('Recent project'),
       run: () => addProjects([path]),
     })),
     ...entriesOf('settingsPages').map(({ id, title, icon }) => ({
       title,
       icon,
-      note: 'Settings',
+      note: t('Settings'),
       run: () => openSettings(id),
     })),
-    ...THEMES.map(({ theme, ...look }) => ({ ...look, note: 'Theme', run: () => useLayout.setState({ theme }) })),
+    ...THEMES.map(({ theme, ...look }) => ({ ...look, note: t('Theme'), run: () => useLayout.setState({ theme }) })),
   ]
 }
 

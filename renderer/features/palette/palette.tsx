@@ -2,6 +2,7 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { useQuery } from '../../app/queries.ts'
 import { formatKeys } from '../../app/shortcuts.ts'
+import { t } from '../../language/translate.ts'
 import { Dialog } from '../../ui/dialog.tsx'
 import { attempt } from '../../ui/toast.tsx'
 import { allChoices, matching, type Choice } from './choices.ts'
@@ -33,21 +34,21 @@ export function Palette({ close }: { close(): void }): ReactNode {
   }
 
   return (
-    <Dialog title="Commands" onClose={close}>
+    <Dialog title={t('Commands')} onClose={close}>
       <input
         className="palette-input"
         role="combobox"
-        aria-label="Command"
+        aria-label={t('Command')}
         aria-expanded={choices.length > 0}
         aria-controls="palette"
         aria-activedescendant={choices[active] && `palette-${active}`}
-        placeholder="Run a command, or go to a session"
+        placeholder={t('Run a command, or go to a session')}
         spellCheck={false}
         value={text}
         onChange={({ target }) => setState({ text: target.value, active: 0 })}
         onKeyDown={onKeyDown}
       />
-      <div id="palette" className="palette" role="listbox" aria-label="Commands" hidden={choices.length === 0}>
+      <div id="palette" className="palette" role="listbox" aria-label={t('Commands')} hidden={choices.length === 0}>
         {choices.map((choice, index) => (
           <div
             key={index}
@@ -67,7 +68,7 @@ export function Palette({ close }: { close(): void }): ReactNode {
       </div>
       {choices.length === 0 && (
         <p className="palette-none faint" role="status">
-          Nothing has that name.
+          {t('Nothing has that name.')}
         </p>
       )}
     </Dialog>

@@ -6,6 +6,7 @@ import type { Feature } from '../../app/feature.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { attempt } from '../../ui/toast.tsx'
 import { PlanReview, ReviewedPlan } from './review.tsx'
@@ -36,10 +37,10 @@ function PlanToggle(): ReactNode {
       className="plan-toggle"
       icon={ClipboardList}
       aria-pressed={on}
-      title="Change nothing until you accept a plan"
+      title={t('Change nothing until you accept a plan')}
       onClick={() => (tab.sessionId ? attempt(setPlanMode(tab.sessionId, !on)) : setTabOptions(tab, { plan: !on }))}
     >
-      Plan
+      {t('Plan')}
     </Button>
   )
 }

@@ -2,6 +2,7 @@ import { ClipboardCheck, ClipboardList } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { SessionEvent } from '#api/log'
 import type { PlanVerdict } from '#api/team'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { Markdown } from '../../ui/markdown.tsx'
@@ -23,7 +24,7 @@ export function PlanReview({
 }): ReactNode {
   const [comment, setComment] = useState('')
   return (
-    <Callout icon={ClipboardList} tone="accent" title="Review the plan">
+    <Callout icon={ClipboardList} tone="accent" title={t('Review the plan')}>
       <PlanText plan={details.plan} />
       <form
         className="row plan-verdict"
@@ -33,16 +34,16 @@ export function PlanReview({
         }}
       >
         <Button variant="primary" onClick={() => answer({ accepted: true, comment })}>
-          Accept and start
+          {t('Accept and start')}
         </Button>
         <input
           className="input grow"
-          aria-label="Comment on the plan"
-          placeholder="What should change?"
+          aria-label={t('Comment on the plan')}
+          placeholder={t('What should change?')}
           value={comment}
           onChange={({ target }) => setComment(target.value)}
         />
-        <Button type="submit">Keep planning</Button>
+        <Button type="submit">{t('Keep planning')}</Button>
       </form>
     </Callout>
   )
@@ -52,10 +53,13 @@ export function ReviewedPlan({ event }: { event: SessionEvent<'plan/reviewed'> }
   const { plan, accepted, comment } = event.data
   return (
     <div className="plan-reviewed">
-      <Callout icon={accepted ? ClipboardCheck : ClipboardList} title={accepted ? 'Plan accepted' : 'Plan sent back'}>
+      <Callout
+        icon={accepted ? ClipboardCheck : ClipboardList}
+        title={accepted ? t('Plan accepted') : t('Plan sent back')}
+      >
         {comment && <p>{comment}</p>}
         <details>
-          <summary className="faint">The plan</summary>
+          <summary className="faint">{t('The plan')}</summary>
           <PlanText plan={plan} />
         </details>
       </Callout>

@@ -2,6 +2,7 @@ import { ShieldAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { visible } from '#api/approvals'
 import type { CodeAnswer, CodeRequest } from '#api/plugins'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { CodeLine, useHighlight } from '../../ui/highlight.tsx'
@@ -15,7 +16,7 @@ function Source({ name, text }: CodeRequest['files'][number]): ReactNode {
     <section aria-label={name}>
       <header className="row mono">
         <span className="grow">{name}</span>
-        <span className="faint">{lines.length === 1 ? '1 line' : `${lines.length} lines`}</span>
+        <span className="faint">{lines.length === 1 ? t('1 line') : t('{count} lines', { count: lines.length })}</span>
       </header>
       <ol className="code">
         {lines.map((line, index) => (
@@ -37,10 +38,17 @@ export default function CodeRequestCard({
 }): ReactNode {
   const [comment, setComment] = useState('')
   return (
-    <Callout icon={ShieldAlert} tone="danger" title={`Allow the agent to ${details.action}?`}>
+    <Callout
+      icon={ShieldAlert}
+      tone="danger"
+      title={t('Allow the agent to {action}?', { action: fromHost(details.action) })}
+    >
       <div className="stack approval">
         <p>
-          {details.consequence} Read all of it first: {details.files.map(({ name }) => name).join(', ')}.
+          {t('{consequence} Read all of it first: {files}.', {
+            consequence: fromHost(details.consequence),
+            files: details.files.map(({ name }) => name).join(', '),
+          })}
         </p>
         <div className="code-request" tabIndex={0}>
           {details.files.map((file) => (
@@ -55,16 +63,16 @@ export default function CodeRequestCard({
           }}
         >
           <Button variant="danger" onClick={() => answer({ allow: true })}>
-            Run this code
+            {t('Run this code')}
           </Button>
           <input
             className="input grow"
-            aria-label="Comment for the agent"
-            placeholder="Or say what to change"
+            aria-label={t('Comment for the agent')}
+            placeholder={t('Or say what to change')}
             value={comment}
             onChange={(event) => setComment(event.target.value)}
           />
-          <Button type="submit">Refuse</Button>
+          <Button type="submit">{t('Refuse')}</Button>
         </form>
       </div>
     </Callout>

@@ -2,6 +2,7 @@ import * as react from 'react'
 import * as jsxRuntime from 'react/jsx-runtime'
 import type { UI_IMPORTS, UiBundle } from '#api/plugins'
 import { installFeatures, type Feature } from '../../app/feature.ts'
+import { t } from '../../language/translate.ts'
 import { attempt } from '../../ui/toast.tsx'
 import * as icons from './icons.ts'
 import * as ui from './public.ts'
@@ -21,11 +22,11 @@ function evaluate({ modules }: UiBundle): Feature {
     return loaded[index]
   }
   const feature = load(0).default
-  if (typeof feature !== 'object') throw new Error('it exports no feature as default')
+  if (typeof feature !== 'object') throw new Error(t('it exports no feature as default'))
   // The frame would fail as a whole on what is not an entry.
   for (const [slot, entries] of Object.entries(feature)) {
     if (slot !== 'order' && !(Array.isArray(entries) && entries.every((entry) => entry === Object(entry))))
-      throw new Error(`its slot ${slot} is not a list of entries`)
+      throw new Error(t('its slot {slot} is not a list of entries', { slot }))
   }
   return feature
 }

@@ -4,6 +4,7 @@ import type { Input } from '#api/contract'
 import type { RowInfo } from '#api/plugins'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { fromHost, rich, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -16,9 +17,9 @@ import { usePluginStatus } from './state.ts'
 import './plugins.css'
 
 const HOLDUPS = {
-  failed: ['danger', 'Not applied'],
-  waiting: ['accent', 'Waiting for agents'],
-  restart: ['warn', 'Needs a restart'],
+  failed: ['danger', t('Not applied')],
+  waiting: ['accent', t('Waiting for agents')],
+  restart: ['warn', t('Needs a restart')],
 } as const
 
 function PluginRow({ row }: { row: RowInfo }): ReactNode {
@@ -34,14 +35,14 @@ function PluginRow({ row }: { row: RowInfo }): ReactNode {
         {holdup && <Badge tone={HOLDUPS[holdup.kind][0]}>{HOLDUPS[holdup.kind][1]}</Badge>}
         {schema && (
           <Button variant="ghost" aria-expanded={open} onClick={() => setOpen(!open)}>
-            Configure <ChevronRight className="chevron" />
+            {t('Configure')} <ChevronRight className="chevron" />
           </Button>
         )}
         <input
           type="checkbox"
           role="switch"
           className="plugin-switch"
-          aria-label={`Run ${name}`}
+          aria-label={t('Run {name}', { name })}
           aria-checked={!disabled}
           checked={!disabled}
           onChange={() => attempt(change({ disabled: !disabled }))}
@@ -64,7 +65,7 @@ export default function PluginsPage(): ReactNode {
 
   const options = trees.map(({ kind, name, description }) => ({
     value: `${kind} ${name}`,
-    label: kind === 'profile' ? `The ${name} profile` : `The ${name} preset`,
+    label: kind === 'profile' ? t('The {name} profile', { name }) : t('The {name} preset', { name }),
     description,
   }))
   const at = Math.max(
@@ -74,13 +75,15 @@ export default function PluginsPage(): ReactNode {
   const shown = trees[at]!.rows.filter(({ id }) => id.includes(filter.trim().toLowerCase()))
   const groups = Map.groupBy(
     shown.toSorted((a, b) => Number(a.builtIn) - Number(b.builtIn)),
-    ({ builtIn, origin }) => (builtIn ? origin : 'Yours'),
+    ({ builtIn, origin }) => (builtIn ? origin : t('Yours')),
   )
   return (
     <>
       <p className="faint">
-        Everything in Bridle is a plugin. The profile serves all agents; a preset is what one agent gets. Changes are
-        saved in patch.yml. Add your own with <code>bridle plugin add</code>.
+        {rich(
+          'Everything in Bridle is a plugin. The profile serves all agents; a preset is what one agent gets. Changes are saved in patch.yml. Add your own with {code}.',
+          { code: <code>bridle plugin add</code> },
+        )}
       </p>
       {holdups
         .filter(({ id }) => !shown.some((row) => row.id === id))
@@ -95,12 +98,18 @@ export default function PluginsPage(): ReactNode {
           </Callout>
         ))}
       <div className="row">
-        <Select label="Tree" variant="secondary" value={options[at]!.value} options={options} onChange={setChosen} />
+        <Select
+          label={t('Tree')}
+          variant="secondary"
+          value={options[at]!.value}
+          options={options}
+          onChange={setChosen}
+        />
         <input
           className="input grow"
           type="search"
-          aria-label="Filter plugins"
-          placeholder="Filter"
+          aria-label={t('Filter plugins')}
+          placeholder={t('Filter')}
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
         />
@@ -112,7 +121,9 @@ export default function PluginsPage(): ReactNode {
           ))}
         </RowGroup>
       ))}
-      {shown.length === 0 && <p className="faint">{filter ? 'No plugin matches.' : trees[at]!.description}</p>}
+      {shown.length === 0 && (
+        <p className="faint">{filter ? t('No plugin matches.') : fromHost(trees[at]!.description)}</p>
+      )}
     </>
   )
 }

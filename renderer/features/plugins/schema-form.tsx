@@ -1,6 +1,6 @@
 import { useId, useState, type ReactNode } from 'react'
 import { parse, stringify } from 'yaml'
-import { describeError } from '#api/log'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 
 interface Schema {
@@ -37,7 +37,7 @@ function editorFor(schema: Schema, value: unknown): Editor {
   return {
     show: (items) => (Array.isArray(items) ? items.join('\n') : String(items)),
     read: (text) => text.split('\n').flatMap((line) => line.trim() || []),
-    format: 'One on each line.',
+    format: t('One on each line.'),
   }
 }
 
@@ -73,7 +73,7 @@ function Input({ name, schema, editor, onChange, ...rest }: InputProps): ReactNo
       <label htmlFor={id}>{labelFor(name)}</label>
       {editor.choices ? (
         <select {...props}>
-          <option value="">{fallback ? `Default (${fallback})` : 'Not set'}</option>
+          <option value="">{fallback ? t('Default ({fallback})', { fallback }) : t('Not set')}</option>
           {editor.choices.map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
@@ -123,7 +123,7 @@ export function SchemaForm({
       setTyped({})
       setError(undefined)
     } catch (problem) {
-      setError(describeError(problem).message)
+      setError(errorText(problem))
     }
   }
 
@@ -146,9 +146,9 @@ export function SchemaForm({
       {error && <p role="alert">{error}</p>}
       <div className="row">
         <Button type="submit" variant="primary" disabled={Object.keys(typed).length === 0}>
-          Save
+          {t('Save')}
         </Button>
-        <Button onClick={() => void submit(() => null)}>Reset</Button>
+        <Button onClick={() => void submit(() => null)}>{t('Reset')}</Button>
       </div>
     </form>
   )

@@ -1,15 +1,15 @@
 import { create } from 'zustand'
-import { describeError } from '#api/log'
 import type { PluginStatus } from '#api/plugins'
 import { remoteHost } from '../../app/channel.ts'
 import { subscribe } from '../../app/connection.ts'
 import { openSettings, useLayout } from '../../app/state/layout.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { toast } from '../../ui/toast.tsx'
 
 export const usePluginStatus = create<PluginStatus>(() => ({ holdups: [], ui: [] }))
 
 const installed = new Map<string, { script: string; remove?(): void }>()
-const action = { label: 'Plugins', run: () => openSettings('plugins') }
+const action = { label: t('Plugins'), run: () => openSettings('plugins') }
 
 async function followUi(wanted: PluginStatus['ui']): Promise<void> {
   for (const [id, { remove }] of installed) {
@@ -24,7 +24,9 @@ async function followUi(wanted: PluginStatus['ui']): Promise<void> {
       installed.set(id, { script, remove: await (await import('./install-ui.ts')).installUi(script, last?.remove) })
     } catch (error) {
       installed.set(id, { ...last, script })
-      toast(`The UI of the plugin ${id} was not loaded: ${describeError(error).message}`, { tone: 'danger' })
+      toast(t('The UI of the plugin {id} was not loaded: {problem}', { id, problem: errorText(error) }), {
+        tone: 'danger',
+      })
     }
   }
 }
@@ -38,7 +40,8 @@ export function followPlugins(): void {
     const isInView = page === 'settings' && settingsPage === 'plugins'
     for (const { id, kind, message } of isInView ? [] : status.holdups) {
       if (known.some((each) => each.id === id && each.message === message)) continue
-      if (kind === 'failed') toast(`A change to plugins was not applied. ${message}`, { tone: 'danger', action })
+      if (kind === 'failed')
+        toast(t('A change to plugins was not applied. {message}', { message }), { tone: 'danger', action })
       else toast(`${id}: ${message}`, { action })
     }
     // Another machine's scripts are not served to this window.

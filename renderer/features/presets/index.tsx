@@ -4,7 +4,12 @@ import type { Feature } from '../../app/feature.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { Select } from '../../ui/menu.tsx'
+
+const SHIPPED = new Map(
+  Object.entries({ standard: t('Standard'), code: t('Code'), minimal: t('Minimal'), creator: t('Creator') }),
+)
 
 /** A session keeps its preset for good, so that its prompt and tools never change. */
 function PresetPicker(): ReactNode {
@@ -14,12 +19,12 @@ function PresetPicker(): ReactNode {
   const { data: presets = [{ name: value }] } = useQuery('presets.list', session ? undefined : {})
   const options = presets.map(({ name, description }) => ({
     value: name,
-    label: name.replace(/^./, (first) => first.toUpperCase()),
-    description,
+    label: SHIPPED.get(name) ?? name.replace(/^./, (first) => first.toUpperCase()),
+    description: fromHost(description),
   }))
   return (
     <Select
-      label="Preset"
+      label={t('Preset')}
       icon={Blocks}
       value={value}
       options={options}

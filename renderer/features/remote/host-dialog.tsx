@@ -1,8 +1,8 @@
 import { Server, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { describeError } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button, IconButton, ListButton } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -18,7 +18,7 @@ export default function HostDialog({ onClose }: { onClose(): void }): ReactNode 
     setState({ isConnecting: true })
     call('remote.open', { host: name }).then(
       (opened) => (opened.url ? setState(opened) : onClose()),
-      (failure) => setState({ error: describeError(failure).message }),
+      (failure) => setState({ error: errorText(failure) }),
     )
   }
   // A browser opens a tab only straight from a click.
@@ -29,25 +29,27 @@ export default function HostDialog({ onClose }: { onClose(): void }): ReactNode 
   const proceed = url ? openTab : (): void => connect()
   return (
     <Dialog
-      title="Remote hosts"
-      description="Work on another machine through ssh, in a window of its own. Its agents go on while you are away."
+      title={t('Remote hosts')}
+      description={t(
+        'Work on another machine through ssh, in a window of its own. Its agents go on while you are away.',
+      )}
       onClose={onClose}
       footer={
         <>
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button variant="primary" disabled={!host.trim() || isConnecting} onClick={proceed}>
-            {url ? 'Open its window' : isConnecting ? 'Connecting…' : 'Connect'}
+            {url ? t('Open its window') : isConnecting ? t('Connecting…') : t('Connect')}
           </Button>
         </>
       }
     >
       <Field
-        label="Host"
-        placeholder="user@host, or a name from ~/.ssh/config"
+        label={t('Host')}
+        placeholder={t('user@host, or a name from ~/.ssh/config')}
         autoComplete="off"
         value={host}
         readOnly={isConnecting}
-        hint={url ? 'Connected.' : 'It needs the same version of Bridle, and a login without a password.'}
+        hint={url ? t('Connected.') : t('It needs the same version of Bridle, and a login without a password.')}
         error={error}
         onChange={(event) => {
           setHost(event.target.value)
@@ -56,7 +58,7 @@ export default function HostDialog({ onClose }: { onClose(): void }): ReactNode 
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && proceed()}
       />
       {known.data?.length ? (
-        <div role="group" aria-label="Opened before">
+        <div role="group" aria-label={t('Opened before')}>
           {known.data.map((name) => (
             <div key={name} className="row">
               <ListButton icon={Server} onClick={() => connect(name)}>
@@ -64,7 +66,7 @@ export default function HostDialog({ onClose }: { onClose(): void }): ReactNode 
               </ListButton>
               <IconButton
                 icon={X}
-                label={`Forget ${name}`}
+                label={t('Forget {name}', { name })}
                 onClick={() => attempt(call('remote.forget', { host: name }).then(known.reload))}
               />
             </div>

@@ -4,6 +4,7 @@ import type { SearchMatch, SearchResult } from '#api/context'
 import { useQuery } from '../../app/queries.ts'
 import { useProjects } from '../../app/state/projects.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { baseName, formatAge } from '../../ui/format.ts'
@@ -12,16 +13,21 @@ import { useNow } from '../../ui/use-now.ts'
 import './search.css'
 
 const LIMIT = 30
-const SPEAKERS: Record<SearchMatch['from'], string> = { title: 'Title', person: 'You', agent: 'Agent', tool: 'Tool' }
+const SPEAKERS: Record<SearchMatch['from'], string> = {
+  title: t('Title'),
+  person: t('You'),
+  agent: t('Agent'),
+  tool: t('Tool'),
+}
 
 function Result({ result: { session, matches } }: { result: SearchResult }): ReactNode {
   const now = useNow(60_000)
   return (
     <>
       <div className="row">
-        <strong className="truncate">{session.title || 'New agent'}</strong>
-        {session.parentId && <span className="badge">Subagent</span>}
-        {session.archived && <span className="badge">Archived</span>}
+        <strong className="truncate">{session.title || t('New agent')}</strong>
+        {session.parentId && <span className="badge">{t('Subagent')}</span>}
+        {session.archived && <span className="badge">{t('Archived')}</span>}
         <span className="grow" />
         <small className="faint">
           {baseName(session.cwd)} · {formatAge(now - session.updatedAt)}
@@ -70,18 +76,18 @@ export function SearchDialog({ close }: { close(): void }): ReactNode {
   }
 
   function body(): ReactNode {
-    if (error) return <ErrorState title="The search failed" error={error} retry={reload} />
+    if (error) return <ErrorState title={t('The search failed')} error={error} retry={reload} />
     if (!hasWords) {
       return (
-        <EmptyState icon={Search} title="Search every session">
-          Messages, commands and their output. Part of a name is enough, and quotes make a phrase.
+        <EmptyState icon={Search} title={t('Search every session')}>
+          {t('Messages, commands and their output. Part of a name is enough, and quotes make a phrase.')}
         </EmptyState>
       )
     }
     if (!results) return <Loading />
-    if (results.length === 0) return <EmptyState icon={SearchX} title="No session has that" />
+    if (results.length === 0) return <EmptyState icon={SearchX} title={t('No session has that')} />
     return (
-      <div id="search-results" role="listbox" aria-label="Results">
+      <div id="search-results" role="listbox" aria-label={t('Results')}>
         {results.map((result, index) => (
           <div
             key={result.session.id}
@@ -95,33 +101,35 @@ export function SearchDialog({ close }: { close(): void }): ReactNode {
           </div>
         ))}
         {results.length === LIMIT && (
-          <p className="search-result faint">These are the newest {LIMIT}. Add a word to narrow them.</p>
+          <p className="search-result faint">
+            {t('These are the newest {limit}. Add a word to narrow them.', { limit: LIMIT })}
+          </p>
         )}
       </div>
     )
   }
 
   const folders = [
-    { label: 'All projects', value: '' },
+    { label: t('All projects'), value: '' },
     ...projects.map(({ name, path }) => ({ label: name, value: path })),
   ]
   return (
-    <Dialog title="Search sessions" wide onClose={close}>
+    <Dialog title={t('Search sessions')} wide onClose={close}>
       <div className="row">
         <input
           className="input grow"
           role="combobox"
-          aria-label="Search sessions"
+          aria-label={t('Search sessions')}
           aria-expanded={Boolean(results?.length)}
           aria-controls="search-results"
           aria-activedescendant={results?.length ? `search-${active}` : undefined}
-          placeholder="Words, or part of a name"
+          placeholder={t('Words, or part of a name')}
           spellCheck={false}
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={onKeyDown}
         />
-        <Select label="Project" variant="secondary" value={cwd} options={folders} onChange={setCwd} />
+        <Select label={t('Project')} variant="secondary" value={cwd} options={folders} onChange={setCwd} />
       </div>
       <div className="search-body">{body()}</div>
     </Dialog>

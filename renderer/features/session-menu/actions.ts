@@ -1,6 +1,7 @@
 import type { SessionSummary } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { closeTabs, openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { confirm } from '../../ui/dialog.tsx'
 import { toast } from '../../ui/toast.tsx'
 
@@ -12,15 +13,16 @@ export async function setArchived(session: SessionSummary, archived: boolean): P
   await call('sessions.archive', { id: session.id, archived })
   if (!archived) return
   closeTabs(({ sessionId }) => sessionId === session.id)
-  toast('The session was archived.', { action: { label: 'Undo', run: () => setArchived(session, false) } })
+  toast(t('The session was archived.'), { action: { label: t('Undo'), run: () => setArchived(session, false) } })
 }
 
 export async function deleteSession({ id, title }: SessionSummary): Promise<void> {
   const confirmed = await confirm({
-    title: `Delete “${title || 'New agent'}”?`,
-    description:
+    title: t('Delete “{title}”?', { title: title || t('New agent') }),
+    description: t(
       'Its conversation, subagents and attachments are erased for good. The files of the project stay as they are, and so does any worktree that holds work.',
-    action: 'Delete',
+    ),
+    action: t('Delete'),
     danger: true,
   })
   if (confirmed) await call('sessions.delete', { id })

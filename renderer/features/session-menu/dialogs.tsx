@@ -1,9 +1,10 @@
 import { Archive, ArchiveRestore } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { describeError, type SessionSummary } from '#api/log'
+import { type SessionSummary } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -18,24 +19,22 @@ export function RenameDialog({ session, close }: { session: SessionSummary; clos
   const [error, setError] = useState<string>()
   const footer = (
     <>
-      <Button onClick={close}>Cancel</Button>
+      <Button onClick={close}>{t('Cancel')}</Button>
       <Button variant="primary" type="submit" form="rename">
-        Rename
+        {t('Rename')}
       </Button>
     </>
   )
   return (
-    <Dialog title="Rename session" footer={footer} onClose={close}>
+    <Dialog title={t('Rename session')} footer={footer} onClose={close}>
       <form
         id="rename"
         onSubmit={(event) => {
           event.preventDefault()
-          call('sessions.rename', { id: session.id, title }).then(close, (cause: unknown) =>
-            setError(describeError(cause).message),
-          )
+          call('sessions.rename', { id: session.id, title }).then(close, (cause: unknown) => setError(errorText(cause)))
         }}
       >
-        <Field label="Title" value={title} error={error} onChange={(event) => setTitle(event.target.value)} />
+        <Field label={t('Title')} value={title} error={error} onChange={(event) => setTitle(event.target.value)} />
       </form>
     </Dialog>
   )
@@ -49,14 +48,14 @@ export function ArchivedDialog({ cwd, close }: { cwd: string; close(): void }): 
     openSession(session)
   }
   return (
-    <Dialog title="Archived sessions" onClose={close}>
+    <Dialog title={t('Archived sessions')} onClose={close}>
       {error ? <ErrorState error={error} retry={reload} /> : !data && <Loading />}
-      {data?.length === 0 && <EmptyState icon={Archive} title="Nothing is archived" />}
+      {data?.length === 0 && <EmptyState icon={Archive} title={t('Nothing is archived')} />}
       <div>
         {data?.map((session) => (
           <div key={session.id} className="row">
             <ListButton className="grow" onClick={() => open(session)}>
-              <span className="truncate grow">{session.title || 'New agent'}</span>
+              <span className="truncate grow">{session.title || t('New agent')}</span>
               <span className="faint">{formatAge(now - session.updatedAt)}</span>
             </ListButton>
             <Button
@@ -64,7 +63,7 @@ export function ArchivedDialog({ cwd, close }: { cwd: string; close(): void }): 
               icon={ArchiveRestore}
               onClick={() => attempt(setArchived(session, false).then(reload))}
             >
-              Restore
+              {t('Restore')}
             </Button>
           </div>
         ))}

@@ -3,6 +3,7 @@ import type { SessionSummary } from '#api/log'
 import type { Feature } from '../../app/feature.ts'
 import { useSessions } from '../../app/state/sessions.ts'
 import { focusedTab, hasFocusedSession as when } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { showDialog } from '../../ui/dialog.tsx'
 import type { MenuItem } from '../../ui/menu.tsx'
 import { deleteSession, forkSession, setArchived } from './actions.ts'
@@ -14,19 +15,19 @@ const rename = (session: SessionSummary): void =>
 function sessionMenu(session: SessionSummary): MenuItem[] {
   const { archived, parentId } = session
   const items: MenuItem[] = [
-    { label: 'Rename…', icon: Pencil, run: () => rename(session) },
-    { label: 'Fork', icon: GitFork, run: () => forkSession(session) },
+    { label: t('Rename…'), icon: Pencil, run: () => rename(session) },
+    { label: t('Fork'), icon: GitFork, run: () => forkSession(session) },
   ]
   // A subagent comes and goes with the session that started it.
   if (parentId) return items
   return [
     ...items,
     {
-      label: archived ? 'Restore' : 'Archive',
+      label: archived ? t('Restore') : t('Archive'),
       icon: archived ? ArchiveRestore : Archive,
       run: () => setArchived(session, !archived),
     },
-    { label: 'Delete…', icon: Trash2, danger: true, run: () => deleteSession(session) },
+    { label: t('Delete…'), icon: Trash2, danger: true, run: () => deleteSession(session) },
   ]
 }
 
@@ -41,16 +42,16 @@ export default {
   projectMenu: [
     ({ path }) => [
       {
-        label: 'Archived sessions…',
+        label: t('Archived sessions…'),
         icon: Archive,
         run: () => showDialog((close) => <ArchivedDialog cwd={path} close={close} />),
       },
     ],
   ],
   commands: [
-    { title: 'Rename session', menu: 'agent', keys: ['F2'], when, run: onFocused(rename) },
-    { title: 'Fork session', menu: 'agent', when, run: onFocused(forkSession) },
-    { title: 'Archive session', menu: 'agent', when, run: onFocused((session) => setArchived(session, true)) },
-    { title: 'Delete session', menu: 'agent', when, run: onFocused(deleteSession) },
+    { title: t('Rename session'), menu: 'agent', keys: ['F2'], when, run: onFocused(rename) },
+    { title: t('Fork session'), menu: 'agent', when, run: onFocused(forkSession) },
+    { title: t('Archive session'), menu: 'agent', when, run: onFocused((session) => setArchived(session, true)) },
+    { title: t('Delete session'), menu: 'agent', when, run: onFocused(deleteSession) },
   ],
 } satisfies Feature

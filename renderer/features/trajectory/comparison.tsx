@@ -9,6 +9,7 @@ import { useIsLoaded, useLogError, useSession, useSessionScope, WatchedSession }
 import { Slot } from '../../app/slot.tsx'
 import { useSessions, useStatus } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { formatCost, formatCount } from '../../ui/format.ts'
@@ -38,11 +39,11 @@ function figuresOf(events: SessionEvent[]): Record<string, ReactNode> {
   const failed = results.filter(isFailure).length
   const { end, cuts } = new Timeline([new Lane('', events)])
   return {
-    Steps: events.filter(({ type }) => type === 'assistant/message').length,
-    Calls: failed > 0 ? `${results.length} (${failed} failed)` : results.length,
-    Tokens: formatCount(total((usage) => inputTokens(usage) + usage.output)),
-    Cost: usages.some(({ cost }) => cost !== undefined) ? formatCost(total(({ cost = 0 }) => cost)) : '–',
-    Time: formatSpan(end - cuts.length * IDLE_MS),
+    [t('Steps')]: events.filter(({ type }) => type === 'assistant/message').length,
+    [t('Calls')]: failed > 0 ? t('{count} ({failed} failed)', { count: results.length, failed }) : results.length,
+    [t('Tokens')]: formatCount(total((usage) => inputTokens(usage) + usage.output)),
+    [t('Cost')]: usages.some(({ cost }) => cost !== undefined) ? formatCost(total(({ cost = 0 }) => cost)) : '–',
+    [t('Time')]: formatSpan(end - cuts.length * IDLE_MS),
   }
 }
 
@@ -64,12 +65,12 @@ function Run({ name, shared }: { name: string; shared: number }): ReactNode {
           {status === 'running' && (
             <IconButton
               icon={Square}
-              label={`Stop the ${name.toLowerCase()}`}
+              label={t('Stop the {run}', { run: name.toLowerCase() })}
               onClick={() => attempt(call('agents.stop', { id }))}
             />
           )}
           <Button variant="ghost" icon={MessageSquare} onClick={() => openSession(session, { view: 'chat' })}>
-            Go on with this
+            {t('Go on with this')}
           </Button>
         </div>
         <Facts facts={figures} />
@@ -86,7 +87,7 @@ function BothRuns({ original, fork }: { original: string; fork: { id: string; ev
   const isLoaded = useIsLoaded()
   const logError = useLogError()
   const error = useSessions(({ errors }) => errors[original]) ?? logError
-  if (error) return <ErrorState title="The original could not be opened" error={error} />
+  if (error) return <ErrorState title={t('The original could not be opened')} error={error} />
   if (!isLoaded) return <Loading />
   // The fork has the original's events up to here, and then at most the end of a turn.
   const forked = fork.events.findLastIndex(({ type }) => type === 'session/forked')
@@ -94,9 +95,9 @@ function BothRuns({ original, fork }: { original: string; fork: { id: string; ev
   const shared = last?.type === 'turn/end' && last.data.outcome === 'forked' ? forked - 1 : forked
   return (
     <div className="columns comparison">
-      <Run name="Original" shared={shared} />
+      <Run name={t('Original')} shared={shared} />
       <WatchedSession id={fork.id}>
-        <Run name="Fork" shared={shared} />
+        <Run name={t('Fork')} shared={shared} />
       </WatchedSession>
     </div>
   )
@@ -109,9 +110,11 @@ export function Comparison({ original }: { original: string }): ReactNode {
     <div className="column trajectory">
       <div className="transport">
         <Button variant="ghost" icon={ArrowLeft} onClick={() => setComparing(header.id, false)}>
-          Timeline
+          {t('Timeline')}
         </Button>
-        <span className="truncate faint">The figures count each agent’s own work from the point of the fork.</span>
+        <span className="truncate faint">
+          {t('The figures count each agent’s own work from the point of the fork.')}
+        </span>
       </div>
       <WatchedSession id={original}>
         <BothRuns original={original} fork={{ id: header.id, events }} />

@@ -1,5 +1,6 @@
 import { textOf, type Message, type SessionEvent } from '#api/log'
 import type { Span } from '#api/replay'
+import { errorText, fromHost, t } from '../../language/translate.ts'
 import { formatDuration } from '../../ui/format.ts'
 
 export type Kind = Span['kind'] | 'other'
@@ -32,11 +33,15 @@ const LINE_CHARS = 300
 /** What a message says, or else the tools that it calls. */
 export function gistOf({ content }: Message): string {
   const calls = content.flatMap((block) => (block.type === 'tool-call' ? block.name : []))
-  return textOf(content).slice(0, LINE_CHARS).trim() || (calls.length > 0 ? `Calls ${calls.join(', ')}` : '')
+  return (
+    textOf(content).slice(0, LINE_CHARS).trim() ||
+    (calls.length > 0 ? t('Calls {calls}', { calls: calls.join(', ') }) : '')
+  )
 }
 
 /** `job/started` as `Job started`. */
-const inWords = (type: string): string => type.replace(/[/-]/g, ' ').replace(/^./, (first) => first.toUpperCase())
+const inWords = (type: string): string =>
+  fromHost(type.replace(/[/-]/g, ' ').replace(/^./, (first) => first.toUpperCase()))
 
 /** The words and numbers in an event of any type, without its ids. */
 function valuesIn(data: object): string {
@@ -49,40 +54,43 @@ export function describe({ type, data }: SessionEvent): [name: string, line: str
   switch (type) {
     case 'user/message': {
       const { source, key, label } = data.message
-      return [source === 'person' ? 'You' : key ? 'Context' : inWords(source), label ?? gistOf(data.message)]
+      return [
+        source === 'person' ? t('You') : key ? t('Context') : inWords(source),
+        fromHost(label) ?? gistOf(data.message),
+      ]
     }
     case 'inbox/queued':
-      return ['Queued', gistOf(data.message)]
+      return [t('Queued'), gistOf(data.message)]
     case 'assistant/message':
-      return ['Reply', gistOf(data.message)]
+      return [t('Reply'), gistOf(data.message)]
     case 'request/error':
-      return ['Request failed', data.error.message]
+      return [t('Request failed'), errorText(data.error)]
     case 'request/header':
-      return ['Request header', `${data.model.id}, ${data.tools.length} tools`]
+      return [t('Request header'), t('{id}, {count} tools', { id: data.model.id, count: data.tools.length })]
     case 'model/selected':
-      return ['Model selected', data.model.id]
+      return [t('Model selected'), data.model.id]
     case 'tool/call':
       return [data.name, data.title.slice(0, LINE_CHARS)]
     case 'tool/result':
-      return [data.message.errorCode ? 'Failed' : 'Result', gistOf(data.message)]
+      return [data.message.errorCode ? t('Failed') : t('Result'), gistOf(data.message)]
     case 'approval/decided':
-      return [data.allowed ? 'Allowed' : 'Refused', data.needs.map(({ reason }) => reason).join(' ')]
+      return [data.allowed ? t('Allowed') : t('Refused'), data.needs.map(({ reason }) => fromHost(reason)).join(' ')]
     case 'person/asked':
-      return ['Waiting for you', inWords(data.kind)]
+      return [t('Waiting for you'), inWords(data.kind)]
     case 'retry/waiting':
-      return ['Waiting to retry', data.error.message]
+      return [t('Waiting to retry'), errorText(data.error)]
     case 'subagent/started':
-      return ['Subagent', data.name]
+      return [t('Subagent'), data.name]
     case 'files/changed':
       return [
-        'Files changed',
+        t('Files changed'),
         data.changes
           .slice(0, 20)
           .map(({ path }) => path)
           .join(', '),
       ]
     case 'import/inert':
-      return [inWords(data.type), 'Imported, with no effect here']
+      return [inWords(data.type), t('Imported, with no effect here')]
     default:
       return [inWords(type), valuesIn(data)]
   }

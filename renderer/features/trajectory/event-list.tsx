@@ -2,7 +2,7 @@ import { ListFilter, Network } from 'lucide-react'
 import { memo, useEffect, useId, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { clockOf, countUntil, type Entry } from '#api/replay'
-import { formatCounted } from '../../ui/format.ts'
+import { t } from '../../language/translate.ts'
 import { Select } from '../../ui/menu.tsx'
 import { describe, formatClock, formatSpan, isFailure, kindOf } from './describe.ts'
 import { SHOWN, type Filter } from './filter.ts'
@@ -64,14 +64,14 @@ function Filters({ player }: { player: Player }): ReactNode {
       <input
         type="search"
         className="grow"
-        aria-label="Search the events"
-        placeholder="Search the events"
+        aria-label={t('Search the events')}
+        placeholder={t('Search the events')}
         value={text}
         onChange={({ target }) => setText(target.value)}
         onKeyDown={({ key, shiftKey }) => key === 'Enter' && player.step(shiftKey ? -1 : 1)}
       />
       <Select
-        label="Show"
+        label={t('Show')}
         icon={ListFilter}
         value={filter.shown}
         options={Object.entries(SHOWN).map(([value, label]) => ({ value: value as Filter['shown'], label }))}
@@ -79,11 +79,11 @@ function Filters({ player }: { player: Player }): ReactNode {
       />
       {members.length > 1 && (
         <Select
-          label="Agents"
+          label={t('Agents')}
           icon={Network}
           value={filter.lane}
           options={[
-            { value: '', label: 'All' },
+            { value: '', label: t('All') },
             ...members.map(({ log, name }) => ({ value: log.header.id, label: name })),
           ]}
           onChange={(lane) => player.setFilter({ lane })}
@@ -123,14 +123,14 @@ export function EventList({ player, onPick }: { player: Player; onPick(entry: En
   const first = Math.max(0, Math.floor(scroll.top / ROW_HEIGHT) - SPARE_ROWS)
   const shown = rows.slice(first, first + Math.ceil(height / ROW_HEIGHT) + 2 * SPARE_ROWS)
   return (
-    <section className="column event-list" aria-label="Events">
+    <section className="column event-list" aria-label={t('Events')}>
       <Filters player={player} />
       <div
         ref={list}
         className="event-rows"
         role="listbox"
         tabIndex={0}
-        aria-label="Events"
+        aria-label={t('Events')}
         aria-activedescendant={current < 0 ? undefined : `${id}-${current}`}
         onScroll={({ currentTarget: { scrollTop } }) => setScroll((before) => ({ ...before, top: scrollTop }))}
       >
@@ -151,11 +151,11 @@ export function EventList({ player, onPick }: { player: Player; onPick(entry: En
             )
           })}
         </div>
-        {rows.length === 0 && <p className="faint event-none">No event matches.</p>}
+        {rows.length === 0 && <p className="faint event-none">{t('No event matches.')}</p>}
       </div>
       <footer className="row event-legend">
         <span className="grow truncate" role="status">
-          {formatCounted(rows.length, 'event')}
+          {t('{count event|events}', { count: rows.length })}
         </span>
         {(['input', 'model', 'tool', 'waiting'] as const).map((look) => (
           <span key={look} data-look={look}>

@@ -3,6 +3,7 @@ import { call } from '../../app/connection.ts'
 import type { SessionLog } from '../../app/session-log.ts'
 import { logOf, watchLog } from '../../app/state/logs.ts'
 import { noteSummaries } from '../../app/state/sessions.ts'
+import { t } from '../../language/translate.ts'
 
 export interface Member {
   log: SessionLog
@@ -25,7 +26,7 @@ export class Family {
   #stops?: (() => void)[]
 
   constructor(log: SessionLog, onChange: () => void) {
-    this.#root = { log, name: 'Agent', depth: 0, first: 0, scanned: 0, children: [] }
+    this.#root = { log, name: t('Agent'), depth: 0, first: 0, scanned: 0, children: [] }
     this.#onChange = onChange
   }
 

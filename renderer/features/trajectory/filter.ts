@@ -1,14 +1,15 @@
 import type { Entry } from '#api/replay'
+import { t } from '../../language/translate.ts'
 import { describe, isFailure, kindOf } from './describe.ts'
 
 export const SHOWN = {
-  main: 'Main events',
-  input: 'Input',
-  model: 'Model',
-  tool: 'Tools',
-  waiting: 'Waiting',
-  failures: 'Failures',
-  all: 'All events',
+  main: t('Main events'),
+  input: t('Input'),
+  model: t('Model'),
+  tool: t('Tools'),
+  waiting: t('Waiting'),
+  failures: t('Failures'),
+  all: t('All events'),
 }
 
 export interface Filter {

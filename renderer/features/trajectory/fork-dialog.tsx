@@ -3,6 +3,7 @@ import { editableMessage, isAttempt, stepAround, type Entry } from '#api/replay'
 import { call } from '../../app/connection.ts'
 import { useSummary } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { typedText } from '../chat/conversation/content.tsx'
@@ -34,30 +35,32 @@ export function ForkDialog({ entry: { lane, event }, onClose }: { entry: Entry; 
     })
   const footer = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={onClose}>{t('Cancel')}</Button>
       <Button variant="primary" disabled={busy} onClick={fork}>
-        Fork and run
+        {t('Fork and run')}
       </Button>
     </>
   )
   return (
     <Dialog
-      title="Fork from this step"
-      description="A copy of the session takes this step again, beside the original."
+      title={t('Fork from this step')}
+      description={t('A copy of the session takes this step again, beside the original.')}
       footer={footer}
       onClose={onClose}
     >
       <label className="field">
-        {message ? 'Your message' : 'Add a message (optional)'}
+        {message ? t('Your message') : t('Add a message (optional)')}
         <textarea className="input" rows={5} value={text} onChange={({ target }) => setText(target.value)} />
       </label>
       <div className="row">{model && <ModelPicker model={model} variant="secondary" onChange={setModel} />}</div>
       <label className="row">
         <input type="checkbox" checked={isolated} onChange={({ target }) => setIsolated(target.checked)} />
-        In a git worktree of its own, with the files as they were
+        {t('In a git worktree of its own, with the files as they were')}
       </label>
-      {!isolated && <p className="faint">Otherwise it works on the same files as the original, as they are now.</p>}
-      {reply && <p className="truncate faint">The original’s reply: {describe(reply)[1]}</p>}
+      {!isolated && (
+        <p className="faint">{t('Otherwise it works on the same files as the original, as they are now.')}</p>
+      )}
+      {reply && <p className="truncate faint">{t('The original’s reply: {reply}', { reply: describe(reply)[1] })}</p>}
       {error && (
         <p role="alert" className="fork-error">
           {error}

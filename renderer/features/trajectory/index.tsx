@@ -2,13 +2,14 @@ import { ChartGantt, History } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
 import type { Feature } from '../../app/feature.ts'
 import { useSessionScope } from '../../app/session.tsx'
+import { t } from '../../language/translate.ts'
 import './past-note.css'
 
 function PastNote(): ReactNode {
   if (!useSessionScope().readOnly) return null
   return (
     <p className="row past-note">
-      <History /> As it was at the playhead
+      <History /> {t('As it was at the playhead')}
     </p>
   )
 }
@@ -16,7 +17,7 @@ function PastNote(): ReactNode {
 export default {
   order: 10,
   sessionViews: [
-    { id: 'trajectory', title: 'Trajectory', icon: ChartGantt, Component: lazy(() => import('./trajectory.tsx')) },
+    { id: 'trajectory', title: t('Trajectory'), icon: ChartGantt, Component: lazy(() => import('./trajectory.tsx')) },
   ],
   rightPanel: [PastNote],
 } satisfies Feature

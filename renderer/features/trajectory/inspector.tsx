@@ -5,6 +5,7 @@ import type { SessionEvent } from '#api/log'
 import { isAttempt, stepAround, type Entry } from '#api/replay'
 import type { SessionLog } from '../../app/session-log.ts'
 import { SessionContext } from '../../app/session.tsx'
+import { errorText, t } from '../../language/translate.ts'
 import { Badge } from '../../ui/status.tsx'
 import { Decision } from '../approvals/decision.tsx'
 import { ToolBody } from '../chat/conversation/tool-body.tsx'
@@ -27,24 +28,24 @@ function Call({ log, callId, events }: { log: SessionLog; callId: string; events
   const { time, startedAt, result } = item
   const wasAsked = events.some((event) => event.type === 'approval/decided' && event.data.callId === callId)
   return (
-    <section className="stack" aria-label="Call">
+    <section className="stack" aria-label={t('Call')}>
       <Facts
         facts={{
-          Tool: item.name,
-          Outcome: result ? (result.errorCode ?? 'Done') : 'Still open',
-          Waited: formatSpan((startedAt ?? result?.time ?? time) - time),
-          Ran: result && startedAt !== undefined && formatSpan(result.time - startedAt),
-          Approval: !wasAsked && startedAt !== undefined && 'Not needed',
+          [t('Tool')]: item.name,
+          [t('Outcome')]: result ? (result.errorCode ?? t('Done')) : t('Still open'),
+          [t('Waited')]: formatSpan((startedAt ?? result?.time ?? time) - time),
+          [t('Ran')]: result && startedAt !== undefined && formatSpan(result.time - startedAt),
+          [t('Approval')]: !wasAsked && startedAt !== undefined && t('Not needed'),
         }}
       />
       <Decision item={item} />
-      <h4>Arguments</h4>
+      <h4>{t('Arguments')}</h4>
       <Json text={item.arguments} />
       {result && (
         <>
-          <h4>Result</h4>
+          <h4>{t('Result')}</h4>
           <ToolBody item={item} />
-          <Fold name="As the model got it">
+          <Fold name={t('As the model got it')}>
             {() => <MessageView message={{ role: 'tool', callId, name: item.name, content: result.content }} />}
           </Fold>
         </>
@@ -73,13 +74,13 @@ function Details({ log, entry }: { log: SessionLog; entry: Entry }): ReactNode {
       <header className="row">
         <h3 data-look={isFailure(event) ? 'failed' : kindOf(event)}>{name}</h3>
         <span className="truncate grow faint">{type !== 'user/message' && type !== 'assistant/message' && line}</span>
-        <Badge>Event {event.seq}</Badge>
+        <Badge>{t('Event {seq}', { seq: event.seq })}</Badge>
       </header>
       {(type === 'user/message' || type === 'assistant/message') && <MessageView message={data.message} />}
-      {type === 'request/error' && <p>{data.error.message}</p>}
+      {type === 'request/error' && <p>{errorText(data.error)}</p>}
       {callId && <Call log={log} callId={callId} events={around} />}
       {attempt && <Request log={log} lane={lane} attempt={attempt} />}
-      <Fold name="As it is logged">{() => <Json text={JSON.stringify(event)} />}</Fold>
+      <Fold name={t('As it is logged')}>{() => <Json text={JSON.stringify(event)} />}</Fold>
     </>
   )
 }
@@ -93,7 +94,7 @@ export function Inspector({ player }: { player: Player }): ReactNode {
   const log = members.find((member) => member.log.header.id === entry?.lane.id)?.log
   const scope = useMemo(() => log && { log, readOnly: true }, [log])
   return (
-    <section className="scrolls stack inspector" aria-label="Inspector" tabIndex={0}>
+    <section className="scrolls stack inspector" aria-label={t('Inspector')} tabIndex={0}>
       <SessionContext value={scope}>{log && entry && <Details log={log} entry={entry} />}</SessionContext>
     </section>
   )

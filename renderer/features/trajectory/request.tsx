@@ -13,22 +13,23 @@ import {
 } from '#api/replay'
 import { useQuery } from '../../app/queries.ts'
 import type { SessionLog } from '../../app/session-log.ts'
+import { errorText, fromHost, locale, t } from '../../language/translate.ts'
 import { Button, CopyButton } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
-import { formatCount, formatCounted, formatDuration } from '../../ui/format.ts'
+import { formatCount, formatDuration } from '../../ui/format.ts'
 import { Prose } from '../../ui/prose.tsx'
 import { Attachments } from '../chat/conversation/content.tsx'
 import { formatSpan, gistOf } from './describe.ts'
 import { Facts, Fold, Json } from './parts.tsx'
 
 const PAGE_MESSAGES = 30
-const ROLES = { user: 'User', assistant: 'Assistant', tool: 'Tool result' }
+const ROLES = { user: t('User'), assistant: t('Assistant'), tool: t('Tool result') }
 
 export function MessageView({ message }: { message: Message }): ReactNode {
   return message.content.map((block, index) => {
     if (block.type === 'image') return <Attachments key={index} content={[block]} />
     if (block.type === 'text') return <Prose key={index} text={block.text} />
-    const [name, text] = block.type === 'reasoning' ? ['Reasoning', block.text] : [block.name, block.arguments]
+    const [name, text] = block.type === 'reasoning' ? [t('Reasoning'), block.text] : [block.name, block.arguments]
     return (
       <Fold key={index} name={name} line={text.slice(0, 200)}>
         {() => (block.type === 'reasoning' ? <Prose text={text} /> : <Json text={text} />)}
@@ -45,7 +46,7 @@ function Messages({ messages }: { messages: Message[] }): ReactNode {
     <div>
       {first > 0 && (
         <Button variant="ghost" onClick={() => setCount(count * 3)}>
-          Show more of the {formatCounted(first, 'earlier message')}
+          {t('Show more of the {first earlier message|earlier messages}', { first })}
         </Button>
       )}
       {messages.slice(first).map((message, index) => (
@@ -59,17 +60,17 @@ function Messages({ messages }: { messages: Message[] }): ReactNode {
 
 function Body({ id, seq }: { id: string; seq: number }): ReactNode {
   const { data, error } = useQuery('replay.request', { id, seq })
-  if (!data) return <p className="faint">{error?.message ?? 'Rebuilding it from the log…'}</p>
-  const size = `${new Blob([data.body]).size.toLocaleString('en')} bytes`
+  if (!data) return <p className="faint">{error ? errorText(error) : t('Rebuilding it from the log…')}</p>
+  const size = t('{count} bytes', { count: new Blob([data.body]).size.toLocaleString(locale) })
   return (
     <>
       <div className="row">
         <span className="grow faint">
           {data.isWire
-            ? `${size}, indented here. A copy is exact.`
-            : 'In Bridle’s own form: this provider’s wire format is not rebuilt.'}
+            ? t('{size}, indented here. A copy is exact.', { size })
+            : t('In Bridle’s own form: this provider’s wire format is not rebuilt.')}
         </span>
-        <CopyButton text={data.body} label="Copy the body" />
+        <CopyButton text={data.body} label={t('Copy the body')} />
       </div>
       <Json text={data.body} />
     </>
@@ -85,22 +86,32 @@ function Prefix({
   attempt: Attempt
   previous?: Attempt
 }): ReactNode {
-  if (!change || !previous) return <Callout icon={Link2} title="The first request: there is no prefix to reuse" />
+  if (!change || !previous) return <Callout icon={Link2} title={t('The first request: there is no prefix to reuse')} />
   if (change.broke) {
     return (
-      <Callout icon={Unlink2} tone="warn" title={`The cache prefix broke at ${change.broke.where}`}>
-        {change.broke.why.join(' ')}
+      <Callout
+        icon={Unlink2}
+        tone="warn"
+        title={t('The cache prefix broke at {where}', { where: fromHost(change.broke.where) })}
+      >
+        {change.broke.why.map(fromHost).join(' ')}
       </Callout>
     )
   }
   const [was, now] = [previous.data.usage, attempt.data.usage]
   if (!was || !now || was.cacheRead + was.cacheWrite === 0 || now.cacheRead >= inputTokens(was) / 2) {
-    return <Callout icon={Link2} tone="ok" title="The prefix is intact: this request extends the one before" />
+    return <Callout icon={Link2} tone="ok" title={t('The prefix is intact: this request extends the one before')} />
   }
   return (
-    <Callout icon={DatabaseZap} tone="warn" title="The prefix is intact, but the provider’s cache missed">
-      It reused {formatCount(now.cacheRead)} of {formatCount(inputTokens(was))} tokens,{' '}
-      {formatDuration(attempt.time - previous.time)} after the reply before. Caches expire, and are not guaranteed.
+    <Callout icon={DatabaseZap} tone="warn" title={t('The prefix is intact, but the provider’s cache missed')}>
+      {t(
+        'It reused {cacheRead} of {was} tokens, {time} after the reply before. Caches expire, and are not guaranteed.',
+        {
+          cacheRead: formatCount(now.cacheRead),
+          was: formatCount(inputTokens(was)),
+          time: formatDuration(attempt.time - previous.time),
+        },
+      )}
     </Callout>
   )
 }
@@ -134,52 +145,52 @@ export const Request = memo(function Request({
   const { at, span } = lane.entries[attempt.seq - lane.first] ?? {}
   const took = span && at! - span.from.at
   return (
-    <section className="stack inspector-request" aria-label="Request">
-      <h4>The request of this step</h4>
+    <section className="stack inspector-request" aria-label={t('Request')}>
+      <h4>{t('The request of this step')}</h4>
       <Facts
         facts={{
-          Model: model && [model.id, model.effort].filter(Boolean).join(', '),
-          Input: usage && formatCount(inputTokens(usage)),
-          Cached: usage && `${cacheHitRate(usage)}%`,
-          Output: usage && formatCount(usage.output),
-          Cost: usage?.cost !== undefined && `$${usage.cost.toFixed(4)}`,
+          [t('Model')]: model && [model.id, model.effort].filter(Boolean).join(', '),
+          [t('Input')]: usage && formatCount(inputTokens(usage)),
+          [t('Cached')]: usage && `${cacheHitRate(usage)}%`,
+          [t('Output')]: usage && formatCount(usage.output),
+          [t('Cost')]: usage?.cost !== undefined && `$${usage.cost.toFixed(4)}`,
           'First token': runs[0] && formatSpan(runs[0].gaps[0] ?? 0),
-          Took: took !== undefined && formatSpan(took),
+          [t('Took')]: took !== undefined && formatSpan(took),
         }}
       />
       {header ? (
         <Prefix change={change} attempt={attempt} previous={previous} />
       ) : (
-        <p className="faint">An imported log has no system prompt or tools, so only the messages are known.</p>
+        <p className="faint">{t('An imported log has no system prompt or tools, so only the messages are known.')}</p>
       )}
       {previous && (
         <>
-          <h4>{added.length > 0 ? 'New since the request before' : 'No new message since the request before'}</h4>
+          <h4>{added.length > 0 ? t('New since the request before') : t('No new message since the request before')}</h4>
           <Messages messages={added} />
         </>
       )}
       {change && change.removed.length > 0 && (
-        <Fold name="Taken out" line={formatCounted(change.removed.length, 'message')}>
+        <Fold name={t('Taken out')} line={t('{count message|messages}', { count: change.removed.length })}>
           {() => <Messages messages={change.removed} />}
         </Fold>
       )}
-      <h4>All that the model was given</h4>
+      <h4>{t('All that the model was given')}</h4>
       <div>
         {header && (
           <>
-            <Fold name="System prompt" line={formatCounted(header.system.length, 'character')}>
+            <Fold name={t('System prompt')} line={t('{count character|characters}', { count: header.system.length })}>
               {() => <Prose text={header.system} />}
             </Fold>
-            <Fold name="Tools" line={header.tools.map(({ name }) => name).join(', ')}>
+            <Fold name={t('Tools')} line={header.tools.map(({ name }) => name).join(', ')}>
               {() => <Json text={JSON.stringify(header.tools)} />}
             </Fold>
           </>
         )}
-        <Fold name="Messages" line={formatCounted(surface.messages.length, 'message')}>
+        <Fold name={t('Messages')} line={t('{count message|messages}', { count: surface.messages.length })}>
           {() => <Messages messages={surface.messages} />}
         </Fold>
         {header && (
-          <Fold key={attempt.seq} name="Exact body">
+          <Fold key={attempt.seq} name={t('Exact body')}>
             {() => <Body id={log.header.id} seq={attempt.seq} />}
           </Fold>
         )}

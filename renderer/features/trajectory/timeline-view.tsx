@@ -1,6 +1,7 @@
 import { memo, useEffect, useLayoutEffect, useRef, useState, type PointerEvent, type ReactNode } from 'react'
 import { useStore } from 'zustand'
 import type { Lane, Span, Timeline } from '#api/replay'
+import { t } from '../../language/translate.ts'
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts'
 import { describe, formatClock, formatSpan } from './describe.ts'
 import { clockIn, viewIn, type Player } from './player.ts'
@@ -42,7 +43,7 @@ const Ruler = memo(function Ruler({ timeline, ...scale }: Drawn): ReactNode {
       {cuts.length <= MAX_CUTS &&
         cuts.map(({ at, value }) => (
           <path key={at} className="timeline-cut" d={`M${xOf(scale, at) - 4} ${RULER_HEIGHT}l3-5m1 5l3-5`}>
-            <title>{formatDuration(value)} of idle time left out</title>
+            <title>{t('{time} of idle time left out', { time: formatDuration(value) })}</title>
           </path>
         ))}
     </svg>
@@ -67,7 +68,7 @@ const Chart = memo(function Chart({ timeline: { context, cost, breaks }, ...scal
       {cost.length > 0 && <path className="chart-cost" d={stepLine(cost, scale, CHART_HEIGHT)} />}
       {spaced(breaks, scale, 10).map(({ at }) => (
         <path key={at} className="chart-break" d={`M${xOf(scale, at) - 4} 0h8l-4 7V${CHART_HEIGHT}V7z`}>
-          <title>The cache prefix broke here</title>
+          <title>{t('The cache prefix broke here')}</title>
         </path>
       ))}
     </svg>
@@ -80,8 +81,8 @@ function ChartLegend({ player }: { player: Player }): ReactNode {
   const isPriced = useStore(player.store, ({ timeline }) => timeline.cost.length > 0)
   return (
     <div className="timeline-name chart-legend">
-      <span data-look="model">Context</span> <b>{formatCount(tokens)}</b>
-      <span data-look="cost">Cost</span> <b>{isPriced ? formatCost(cost) : '–'}</b>
+      <span data-look="model">{t('Context')}</span> <b>{formatCount(tokens)}</b>
+      <span data-look="cost">{t('Cost')}</span> <b>{isPriced ? formatCost(cost) : '–'}</b>
     </div>
   )
 }
@@ -98,7 +99,7 @@ function Playhead({ player, scale }: { player: Player; scale: Scale }): ReactNod
         style={{ left: x, opacity: clock < scale.from || clock > scale.to ? 0 : 1 }}
         role="slider"
         tabIndex={0}
-        aria-label="Playhead"
+        aria-label={t('Playhead')}
         aria-valuemin={0}
         aria-valuemax={Math.round(end)}
         aria-valuenow={Math.round(clock)}
@@ -185,7 +186,7 @@ export function TimelineView({ player, onInspect }: { player: Player; onInspect(
   return (
     <section
       className="timeline"
-      aria-label="Timeline"
+      aria-label={t('Timeline')}
       onPointerDown={press}
       onPointerMove={point}
       onPointerLeave={() => setHover(undefined)}
@@ -195,7 +196,7 @@ export function TimelineView({ player, onInspect }: { player: Player; onInspect(
         <span />
         {width > 0 && <Ruler {...drawn} />}
       </div>
-      <ul className="timeline-lanes" aria-label="Lanes">
+      <ul className="timeline-lanes" aria-label={t('Lanes')}>
         {timeline.lanes.map((lane, index) => (
           <li key={lane.id} className="timeline-row">
             <span

@@ -13,13 +13,14 @@ import {
 import type { KeyboardEvent, ReactNode } from 'react'
 import { useStore } from 'zustand'
 import type { Entry } from '#api/replay'
+import { locale, t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Select } from '../../ui/menu.tsx'
 import { formatClock, kindOf } from './describe.ts'
 import { clockIn, entryIn, SPEEDS, type Player } from './player.ts'
 
 const isInput = ({ event }: Entry): boolean => kindOf(event) === 'input'
-const timeOfDay = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
+const timeOfDay = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'medium' })
 
 export function onReplayKey(player: Player, event: KeyboardEvent): void {
   const { key, shiftKey } = event
@@ -69,25 +70,30 @@ export function Transport({ player, children }: { player: Player; children: Reac
   const speed = useStore(player.store, (state) => state.speed)
   const isZoomed = useStore(player.store, ({ view }) => view !== undefined)
   return (
-    <div className="transport" role="toolbar" aria-label="Playback">
-      <IconButton icon={ChevronFirst} label="To the start" title="To the start (Home)" onClick={() => player.seek(0)} />
-      <IconButton icon={StepBack} label="Step back" title="Step back (←)" onClick={() => player.step(-1)} />
+    <div className="transport" role="toolbar" aria-label={t('Playback')}>
+      <IconButton
+        icon={ChevronFirst}
+        label={t('To the start')}
+        title={t('To the start (Home)')}
+        onClick={() => player.seek(0)}
+      />
+      <IconButton icon={StepBack} label={t('Step back')} title={t('Step back (←)')} onClick={() => player.step(-1)} />
       <IconButton
         variant="primary"
         icon={isPlaying ? Pause : Play}
-        label={isPlaying ? 'Pause' : 'Play'}
-        title="Play or pause (Space)"
+        label={isPlaying ? t('Pause') : t('Play')}
+        title={t('Play or pause (Space)')}
         onClick={() => player.toggle()}
       />
-      <IconButton icon={StepForward} label="Step on" title="Step on (→)" onClick={() => player.step(1)} />
+      <IconButton icon={StepForward} label={t('Step on')} title={t('Step on (→)')} onClick={() => player.step(1)} />
       <IconButton
         icon={ChevronLast}
-        label="To the end"
-        title="To the end (End)"
+        label={t('To the end')}
+        title={t('To the end (End)')}
         onClick={() => player.seek(Infinity)}
       />
       <Select
-        label="Speed"
+        label={t('Speed')}
         icon={Gauge}
         value={String(speed)}
         options={SPEEDS.map((each) => ({ value: String(each), label: `${each}×` }))}
@@ -96,21 +102,21 @@ export function Transport({ player, children }: { player: Player; children: Reac
       <Position player={player} />
       <IconButton
         icon={ZoomOut}
-        label="Zoom out"
-        title="Zoom out (−)"
+        label={t('Zoom out')}
+        title={t('Zoom out (−)')}
         disabled={!isZoomed}
         onClick={() => player.zoom(2)}
       />
       <IconButton
         icon={ZoomIn}
-        label="Zoom in"
-        title="Zoom in (+, or Ctrl and the wheel)"
+        label={t('Zoom in')}
+        title={t('Zoom in (+, or Ctrl and the wheel)')}
         onClick={() => player.zoom(0.5)}
       />
       <IconButton
         icon={Maximize2}
-        label="Fit"
-        title="Show it all (0)"
+        label={t('Fit')}
+        title={t('Show it all (0)')}
         disabled={!isZoomed}
         onClick={() => player.zoom(Infinity)}
       />

@@ -3,6 +3,7 @@ import { localFiles } from '../../app/channel.ts'
 import { call } from '../../app/connection.ts'
 import { currentFolder, loadProjects } from '../../app/state/projects.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { attempt, toast } from '../../ui/toast.tsx'
 
 /** Long enough for a person to choose where the file goes. */
@@ -26,10 +27,10 @@ async function download(handle: string): Promise<Blob> {
 
 export async function saveExport(id: string, format: ExportFormat): Promise<void> {
   const { handle, fileName } = await call('transfer.export', { id, format })
-  const href = URL.createObjectURL(await announced('Exporting…', download(handle)))
+  const href = URL.createObjectURL(await announced(t('Exporting…'), download(handle)))
   Object.assign(document.createElement('a'), { href, download: fileName }).click()
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS)
-  toast('Known secrets are masked in the export. Look it over before you share it.')
+  toast(t('Known secrets are masked in the export. Look it over before you share it.'))
 }
 
 async function upload(file: File): Promise<string> {
@@ -49,13 +50,13 @@ async function importFile(file: File, cwd?: string): Promise<void> {
   const { session, program, notes } = await call('transfer.import', { source, cwd, fallback: currentFolder() })
   await loadProjects()
   openSession(session)
-  toast([`Imported from ${PROGRAMS[program]}.`, ...notes.slice(0, 4)].join(' '))
+  toast([t('Imported from {programs}.', { programs: PROGRAMS[program] }), ...notes.slice(0, 4)].join(' '))
 }
 
 /** One at a time. A file that is refused does not stop the rest. */
 export async function importFiles(files: File[], cwd?: string): Promise<void> {
   for (const file of files) {
-    const work = announced(`Importing ${file.name}…`, importFile(file, cwd))
+    const work = announced(t('Importing {name}…', { name: file.name }), importFile(file, cwd))
     attempt(work)
     await Promise.allSettled([work])
   }
