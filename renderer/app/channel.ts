@@ -1,6 +1,7 @@
 import type { Channel } from '#api/contract'
 import { IPC, type DesktopBridge } from '#api/desktop'
 import { socketAddress } from '#api/web-address'
+import { t } from '../language/translate.ts'
 
 declare global {
   interface Window {
@@ -39,7 +40,7 @@ function socketChannel(onClose: () => void): Promise<Channel> {
   const { url, secret } = socketAddress(launchAddress())
   return new Promise((resolve, reject) => {
     const socket = new WebSocket(url, secret || [])
-    socket.onclose = () => reject(new Error('Cannot reach Bridle. Open the address that `bridle web` printed.'))
+    socket.onclose = () => reject(new Error(t('Cannot reach Bridle. Open the address that `bridle web` printed.')))
     socket.onopen = () => {
       socket.onclose = onClose
       resolve({
@@ -54,7 +55,7 @@ function socketChannel(onClose: () => void): Promise<Channel> {
 export async function openChannel(onClose: () => void): Promise<Channel> {
   const { promise: greeting, resolve } = Promise.withResolvers<string>()
   const closed = (): void => {
-    resolve('The connection to Bridle was lost.')
+    resolve(t('The connection to Bridle was lost.'))
     onClose()
   }
   const channel = window.bridle ? portChannel(closed) : await socketChannel(closed)

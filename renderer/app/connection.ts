@@ -1,7 +1,8 @@
 import { create } from 'zustand'
 import { connect, type Client } from '#api/client'
 import type { FeedName, Input, MethodName, Output } from '#api/contract'
-import { BridleError, describeError } from '#api/log'
+import { BridleError } from '#api/log'
+import { errorText, t } from '../language/translate.ts'
 import { attempt } from '../ui/toast.tsx'
 import { openChannel, remoteHost } from './channel.ts'
 
@@ -21,11 +22,11 @@ export async function stayConnected(): Promise<never> {
       const client = connect(await openChannel(onClose))
       useConnection.setState({ client, error: undefined })
       await closed
-      useConnection.setState({ client: undefined, error: 'The connection to Bridle was lost.' })
+      useConnection.setState({ client: undefined, error: t('The connection to Bridle was lost.') })
       client.close()
       wait = FIRST_RETRY_MS
     } catch (error) {
-      useConnection.setState({ error: describeError(error).message })
+      useConnection.setState({ error: errorText(error) })
     }
     await new Promise((resolve) => setTimeout(resolve, wait))
   }
@@ -42,7 +43,7 @@ export function onConnect(listener: (client: Client) => void): () => void {
 
 export async function call<Name extends MethodName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
   const { client } = useConnection.getState()
-  if (!client) throw new BridleError('DISCONNECTED', 'Bridle is not connected. Try again once it is back.')
+  if (!client) throw new BridleError('DISCONNECTED', t('Bridle is not connected. Try again once it is back.'))
   return client.call(name, input)
 }
 

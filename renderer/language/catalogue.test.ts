@@ -1,3 +1,4 @@
+import path from 'node:path'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { describeNeed, describeRule, PRESET_WORDING } from '#api/approvals'
@@ -44,7 +45,11 @@ describe('the harness’s texts', () => {
   const described = sources('resources/{presets,profiles}/*.yml').map(
     (file) => /^description: (.*)/m.exec(read(file))![1],
   )
-  const written = [...nodes.filter(({ type }) => type.endsWith('Literal')).flatMap(textsOf), ...described]
+  const written = [
+    ...nodes.filter(({ type }) => type.endsWith('Literal')).flatMap(textsOf),
+    ...described,
+    ...sources('resources/bundles/*').map((file) => path.parse(file).name),
+  ]
   const translate = matcher(chinese.host)
   const patternOf = (text: string) => new RegExp(`^${text.split('{}').map(RegExp.escape).join('.*')}$`)
   const hasEntry = (text: string) =>
@@ -99,11 +104,16 @@ describe('the harness’s texts', () => {
 
   test('each translation is of something that the harness writes', () => {
     const templates = written.filter((text) => text.includes('{}') && /[A-Za-z]{3}/.test(text)).map(patternOf)
-    // The trajectory names an event by its type.
-    const all = written.join('\n').toLowerCase().replace(/[/-]/g, ' ')
+    const wordsOf = (text: string): string[] => text.toLowerCase().match(/\w+/g) ?? []
+    const pieces = new Set(written.flatMap((text) => text.split('{}')).map((piece) => wordsOf(piece).join()))
+    // The harness puts some texts together from several.
+    const isMadeOfPieces = (words: string[], most: number): boolean =>
+      words.length === 0 ||
+      (most > 0 &&
+        words.some((_, at) => pieces.has(words.slice(at).join()) && isMadeOfPieces(words.slice(0, at), most - 1)))
     const isWritten = (key: string) =>
       templates.some((template) => template.test(key)) ||
-      key.split(/\{\w+\}/).every((piece) => all.includes(piece.toLowerCase().replace(/[/-]/g, ' ').trim()))
+      key.split(/\{\w+\}/).every((piece) => isMadeOfPieces(wordsOf(piece), 3))
     expect(Object.keys(chinese.host).filter((key) => !isWritten(key))).toEqual([])
     expect(Object.keys(chinese.errors).filter((code) => !written.includes(code))).toEqual([])
   })

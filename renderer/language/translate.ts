@@ -34,5 +34,5 @@ export function fromHost<Text extends string | undefined>(english: Text): string
 export function errorText(error: unknown): string {
   const isInfo = typeof error === 'object' && error !== null && 'code' in error && 'message' in error
   const { code, message } = isInfo ? (error as ErrorInfo) : describeError(error)
-  return matchHost?.(message) ?? (catalogue?.errors[code] ?? '') + message
+  return catalogue?.host[message] ?? (catalogue?.errors[code] ?? '') + message
 }

@@ -1,5 +1,6 @@
 import { Check, Copy, type LucideIcon } from 'lucide-react'
 import { useState, type ComponentProps, type ReactNode } from 'react'
+import { t } from '../language/translate.ts'
 import { attempt } from './toast.tsx'
 import './controls.css'
 
@@ -32,12 +33,12 @@ export function IconButton({
   return <Button variant="ghost" className={`icon-button ${className}`} aria-label={label} title={label} {...rest} />
 }
 
-export function CopyButton({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
+export function CopyButton({ text, label = t('Copy') }: { text: string; label?: string }): ReactNode {
   const [copied, setCopied] = useState(false)
   return (
     <IconButton
       icon={copied ? Check : Copy}
-      label={copied ? 'Copied' : label}
+      label={copied ? t('Copied') : label}
       onClick={() => attempt(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
       onPointerLeave={() => setCopied(false)}
       onBlur={() => setCopied(false)}

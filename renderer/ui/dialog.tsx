@@ -2,6 +2,7 @@ import { X } from 'lucide-react'
 import { Dialog as Modal } from 'radix-ui'
 import { useState, type ReactNode } from 'react'
 import { create } from 'zustand'
+import { t } from '../language/translate.ts'
 import { Boundary } from './boundary.tsx'
 import { Button, IconButton } from './button.tsx'
 import './overlays.css'
@@ -39,7 +40,7 @@ export function Dialog({ title, description, wide, footer, onClose, children }: 
             </div>
           )}
           {footer && <footer className="row">{footer}</footer>}
-          <IconButton className="dialog-close" icon={X} label="Close" onClick={onClose} />
+          <IconButton className="dialog-close" icon={X} label={t('Close')} onClick={onClose} />
         </Modal.Content>
       </Modal.Portal>
     </Modal.Root>
@@ -71,7 +72,7 @@ export function confirm(question: {
       }
       const buttons = (
         <>
-          <Button onClick={answer(false)}>Cancel</Button>
+          <Button onClick={answer(false)}>{t('Cancel')}</Button>
           <Button variant={question.danger ? 'danger' : 'primary'} onClick={answer(true)}>
             {question.action}
           </Button>

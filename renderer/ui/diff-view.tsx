@@ -1,5 +1,6 @@
 import { useMemo, type CSSProperties, type ReactNode } from 'react'
 import type { DiffHunk } from '#api/log'
+import { t } from '../language/translate.ts'
 import { CodeLine, languageOf, useHighlight } from './highlight.tsx'
 import { Lines } from './lines.tsx'
 
@@ -55,7 +56,7 @@ function Numbered({ path, label, rows }: { path: string; label: string; rows: Di
 /** A unified diff of any length. `path` picks the syntax colours. */
 export function DiffView({ path, hunks }: { path: string; hunks: DiffHunk[] }): ReactNode {
   const rows = useMemo(() => hunks.flatMap(rowsOf), [hunks])
-  return <Numbered path={path} label={`Changes to ${path}`} rows={rows} />
+  return <Numbered path={path} label={t('Changes to {path}', { path })} rows={rows} />
 }
 
 export function FileView({ path, firstLine, lines }: { path: string; firstLine: number; lines: string[] }): ReactNode {
@@ -65,7 +66,7 @@ export function FileView({ path, firstLine, lines }: { path: string; firstLine: 
 
 export function DiffStat({ added, removed }: { added: number; removed: number }): ReactNode {
   return (
-    <span className="diff-stat" role="img" aria-label={`${added} added, ${removed} removed`}>
+    <span className="diff-stat" role="img" aria-label={t('{added} added, {removed} removed', { added, removed })}>
       {added > 0 && <span data-tone="ok">+{added}</span>}
       {removed > 0 && <span data-tone="danger">−{removed}</span>}
     </span>

@@ -1,6 +1,6 @@
 import { CircleAlert, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { describeError } from '#api/log'
+import { errorText, t } from '../language/translate.ts'
 import { Button } from './button.tsx'
 import { StatusDot } from './status.tsx'
 import './surfaces.css'
@@ -26,7 +26,7 @@ export function EmptyState({ icon: Icon, title, action, children }: EmptyStatePr
 }
 
 export function ErrorState({
-  title = 'This could not be shown',
+  title = t('This could not be shown'),
   error,
   retry,
 }: {
@@ -35,8 +35,8 @@ export function ErrorState({
   retry?: () => void
 }): ReactNode {
   return (
-    <EmptyState icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>Try again</Button>}>
-      <span role="alert">{describeError(error).message}</span>
+    <EmptyState icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>{t('Try again')}</Button>}>
+      <span role="alert">{errorText(error)}</span>
     </EmptyState>
   )
 }
@@ -45,7 +45,7 @@ export function ErrorState({
 export function Loading(): ReactNode {
   return (
     <div className="empty-state fades-in">
-      <StatusDot status="running" label="Loading" />
+      <StatusDot status="running" label={t('Loading')} />
     </div>
   )
 }

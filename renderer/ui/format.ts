@@ -1,4 +1,6 @@
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
+import { language, locale, t } from '../language/translate.ts'
+
+const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 })
 
 /** 41200 as `41.2k`. */
 export function formatCount(count: number): string {
@@ -6,19 +8,23 @@ export function formatCount(count: number): string {
 }
 
 export function formatDuration(ms: number): string {
-  if (ms < 9950) return `${Math.max(0.1, ms / 1000).toFixed(1)}s`
+  if (ms < 9950) return t('{seconds}s', { seconds: Math.max(0.1, ms / 1000).toFixed(1) })
   const seconds = Math.round(ms / 1000)
-  if (seconds < 60) return `${seconds}s`
+  if (seconds < 60) return t('{seconds}s', { seconds })
   const minutes = Math.floor(seconds / 60)
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`
+  return minutes < 60
+    ? t('{minutes}m {seconds}s', { minutes, seconds: seconds % 60 })
+    : t('{hours}h {minutes}m', { hours: Math.floor(minutes / 60), minutes: minutes % 60 })
 }
 
 /** How long ago, in one unit: `now`, `5m`, `3h`, `12d`. */
 export function formatAge(ms: number): string {
   const minutes = Math.floor(ms / 60_000)
-  if (minutes < 1) return 'now'
-  if (minutes < 60) return `${minutes}m`
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`
+  if (minutes < 1) return t('now')
+  if (minutes < 60) return t('{minutes}m', { minutes })
+  return minutes < 1440
+    ? t('{hours}h', { hours: Math.floor(minutes / 60) })
+    : t('{days}d', { days: Math.floor(minutes / 1440) })
 }
 
 export function baseName(path: string): string {
@@ -32,5 +38,5 @@ export function formatCost(dollars: number): string {
 
 /** `1 file`, `2,000 files`. */
 export function formatCounted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
+  return `${count.toLocaleString(locale)} ${noun}${count === 1 ? '' : 's'}`
 }

@@ -1,5 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked'
 import { createElement, Fragment, memo, type ReactNode } from 'react'
+import { t } from '../language/translate.ts'
 import { CopyButton } from './button.tsx'
 import { Code } from './code.tsx'
 import { Prose } from './prose.tsx'
@@ -79,20 +80,27 @@ function one(token: MarkedToken): ReactNode {
       return (
         <div className="markdown-code">
           <Code text={token.text} language={token.lang?.split(/\s/)[0]?.toLowerCase()} />
-          <CopyButton text={token.text} label="Copy code" />
+          <CopyButton text={token.text} label={t('Copy code')} />
         </div>
       )
     case 'link':
       return <ExternalLink href={token.href}>{all(token.tokens)}</ExternalLink>
     case 'image':
       // Loading it would tell its host whatever the model put in the address.
-      return <ExternalLink href={token.href}>Image: {token.text || token.href}</ExternalLink>
+      return <ExternalLink href={token.href}>{t('Image: {text}', { text: token.text || token.href })}</ExternalLink>
     case 'list':
       return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>
     case 'list_item':
       return <li>{all(token.tokens)}</li>
     case 'checkbox':
-      return <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? 'Done' : 'Not done'} />
+      return (
+        <input
+          type="checkbox"
+          checked={token.checked}
+          disabled
+          aria-label={token.checked ? t('Done') : t('Not done')}
+        />
+      )
     case 'table':
       return table(token)
   }

@@ -1,6 +1,7 @@
 import { Check, ChevronDown, type LucideIcon } from 'lucide-react'
 import { ContextMenu as Context, DropdownMenu as Dropdown } from 'radix-ui'
 import type { ReactElement, ReactNode } from 'react'
+import { t } from '../language/translate.ts'
 import { Button } from './button.tsx'
 import { attempt } from './toast.tsx'
 import './overlays.css'
@@ -96,7 +97,7 @@ interface SelectProps<Value> {
 export function Select<Value extends string>(props: SelectProps<Value>): ReactNode {
   const { label, icon, value, options, onChange, variant = 'ghost', disabled } = props
   const chosen = options.find((option) => option.value === value)
-  const shown = chosen?.label ?? value ?? 'Choose'
+  const shown = chosen?.label ?? value ?? t('Choose')
   const items = options.map((option) => ({ ...option, checked: option === chosen, run: () => onChange(option.value) }))
   return (
     <Menu items={[{ heading: label }, ...items]}>

@@ -1,14 +1,15 @@
 import { Check, CircleAlert, CircleDashed, CircleStop, CircleX, LoaderCircle } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { t } from '../language/translate.ts'
 import './surfaces.css'
 
 const LOOKS = {
-  idle: { Icon: CircleDashed, label: 'Not started' },
-  running: { Icon: LoaderCircle, label: 'Running' },
-  waiting: { Icon: CircleAlert, label: 'Waiting for you' },
-  done: { Icon: Check, label: 'Done' },
-  failed: { Icon: CircleX, label: 'Failed' },
-  stopped: { Icon: CircleStop, label: 'Stopped' },
+  idle: { Icon: CircleDashed, label: t('Not started') },
+  running: { Icon: LoaderCircle, label: t('Running') },
+  waiting: { Icon: CircleAlert, label: t('Waiting for you') },
+  done: { Icon: Check, label: t('Done') },
+  failed: { Icon: CircleX, label: t('Failed') },
+  stopped: { Icon: CircleStop, label: t('Stopped') },
 }
 
 export type Status = keyof typeof LOOKS

@@ -1,7 +1,7 @@
 import { CircleAlert, Info, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { create } from 'zustand'
-import { describeError } from '#api/log'
+import { errorText, t } from '../language/translate.ts'
 import './overlays.css'
 
 interface Toast {
@@ -30,7 +30,7 @@ export function toast(message: string, options: Omit<Toast, 'message'> = {}): vo
 
 /** For work that a click starts and nothing awaits: a failure becomes a toast. */
 export function attempt(work: unknown): void {
-  Promise.resolve(work).catch((error: unknown) => toast(describeError(error).message, { tone: 'danger' }))
+  Promise.resolve(work).catch((error: unknown) => toast(errorText(error), { tone: 'danger' }))
 }
 
 export function Toasts(): ReactNode {
@@ -51,7 +51,7 @@ export function Toasts(): ReactNode {
               {shown.action.label}
             </button>
           )}
-          <button className="faint" aria-label="Dismiss" onClick={() => dismiss(shown)}>
+          <button className="faint" aria-label={t('Dismiss')} onClick={() => dismiss(shown)}>
             <X />
           </button>
         </div>

@@ -1,5 +1,6 @@
 import { PanelLeft, Unplug, X } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { IconButton } from '../../ui/button.tsx'
 import { ShownDialog } from '../../ui/dialog.tsx'
@@ -17,13 +18,13 @@ import './frame.css'
 
 function Sidebar(): ReactNode {
   return (
-    <nav className="sidebar-landmark" aria-label="Sidebar">
-      <Resizable size="sidebarSize" edge="right" label="sidebar" className="sidebar">
+    <nav className="sidebar-landmark" aria-label={t('Sidebar')}>
+      <Resizable size="sidebarSize" edge="right" label={t('Resize the sidebar')} className="sidebar">
         <div className="sidebar-parts">
           <header className="row">
             <img src={logo} alt="" width={18} height={18} />
             <h1 className="grow">Bridle</h1>
-            <IconButton icon={PanelLeft} label="Hide the sidebar" onClick={() => togglePanel('sidebarOpen')} />
+            <IconButton icon={PanelLeft} label={t('Hide the sidebar')} onClick={() => togglePanel('sidebarOpen')} />
           </header>
           <div>
             <Slot name="sidebarTop" />
@@ -62,7 +63,7 @@ function Page({ page }: { page: View }): ReactNode {
         <SidebarOpener />
         <page.icon />
         <h2 className="grow">{page.title}</h2>
-        <IconButton icon={X} label={`Close ${page.title}`} onClick={() => openPage()} />
+        <IconButton icon={X} label={t('Close {title}', { title: page.title })} onClick={() => openPage()} />
       </header>
       <div className="column scrolls">
         <Boundary loading={<Loading />}>
@@ -82,7 +83,7 @@ function Frame(): ReactNode {
     <>
       {lost && (
         <div className="row offline" role="alert">
-          <Unplug /> {lost} Trying again…
+          <Unplug /> {t('{problem} Trying again…', { problem: lost })}
         </div>
       )}
       <div className="columns">
@@ -98,7 +99,7 @@ function Connecting(): ReactNode {
   const error = useConnection((connection) => connection.error)
   if (!error) return <Loading />
   return (
-    <EmptyState icon={Unplug} title="Not connected">
+    <EmptyState icon={Unplug} title={t('Not connected')}>
       <span role="alert">{error}</span>
     </EmptyState>
   )
@@ -109,7 +110,7 @@ export function App({ started, error }: { started?: boolean; error?: unknown }):
     <div className="app">
       <Boundary>
         {error ? (
-          <ErrorState title="Bridle could not start" error={error} retry={() => location.reload()} />
+          <ErrorState title={t('Bridle could not start')} error={error} retry={() => location.reload()} />
         ) : started ? (
           <Frame />
         ) : (

@@ -1,5 +1,6 @@
 import { Folder } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { baseName } from '../../ui/format.ts'
@@ -19,12 +20,17 @@ function TabBody({ tab }: { tab: Tab }): ReactNode {
   const views = useEntries('sessionViews')
   const view = views.find(({ id }) => id === tab.view) ?? views[0]!
   if (!tab.sessionId) return <Slot name="newTab" />
-  if (error) return <ErrorState title="This session could not be opened" error={error} />
+  if (error) return <ErrorState title={t('This session could not be opened')} error={error} />
   if (!isLoaded && !isTail) return <Loading />
   return (
     <>
       <div className="view-bar">
-        <ViewSwitch label="Views" views={views} current={view} onChange={(id) => updateTab(tab.id, { view: id })} />
+        <ViewSwitch
+          label={t('Views')}
+          views={views}
+          current={view}
+          onChange={(id) => updateTab(tab.id, { view: id })}
+        />
         <span className="row faint view-bar-folder" title={tab.cwd}>
           <Folder />
           <span className="truncate">{baseName(tab.cwd)}</span>

@@ -40,7 +40,7 @@ export function Resizable({ size, edge, label, className, children }: ResizableP
         data-edge={edge}
         role="separator"
         tabIndex={0}
-        aria-label={`Resize the ${label}`}
+        aria-label={label}
         aria-orientation={edge === 'top' ? 'horizontal' : 'vertical'}
         aria-valuenow={pixels ?? 0}
         aria-valuemax={screen[dimension]}

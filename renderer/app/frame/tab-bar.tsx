@@ -2,6 +2,7 @@ import { Columns2, PanelLeft, PanelRight, Plus, X } from 'lucide-react'
 import { useEffect, useRef, useState, type DragEvent, type KeyboardEvent, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { useShallow } from 'zustand/react/shallow'
+import { t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { baseName } from '../../ui/format.ts'
 import { ContextMenu, type MenuEntry } from '../../ui/menu.tsx'
@@ -31,12 +32,12 @@ function menuOf(tab: Tab): MenuEntry[] {
   const session = useSessions.getState().byId[tab.sessionId ?? '']
   const isAlone = useTabs.getState().tabs.length === 1
   return [
-    { label: 'Move to the other side', icon: Columns2, disabled: isAlone, run: () => moveToOtherSide(tab) },
+    { label: t('Move to the other side'), icon: Columns2, disabled: isAlone, run: () => moveToOtherSide(tab) },
     'separator',
     ...(session ? sessionMenuOf(session) : []),
     'separator',
-    { label: 'Close tab', icon: X, run: () => closeTabs(({ id }) => id === tab.id) },
-    { label: 'Close other tabs', icon: X, disabled: isAlone, run: () => closeTabs(({ id }) => id !== tab.id) },
+    { label: t('Close tab'), icon: X, run: () => closeTabs(({ id }) => id === tab.id) },
+    { label: t('Close other tabs'), icon: X, disabled: isAlone, run: () => closeTabs(({ id }) => id !== tab.id) },
   ]
 }
 
@@ -104,12 +105,12 @@ function TabButton({ tab }: { tab: Tab }): ReactNode {
         <StatusDot status={status} />
         <span className="truncate grow">{title}</span>
         {tab.sessionId && <Slot name="sessionMarks" sessionId={tab.sessionId} />}
-        {tab.unread && <span className="unread" role="img" aria-label="Unread" />}
+        {tab.unread && <span className="unread" role="img" aria-label={t('Unread')} />}
         {/* A tab may hold no control of its own. The keyboard has Delete and the menu. */}
         <span
           className="tab-close"
           aria-hidden
-          title="Close tab"
+          title={t('Close tab')}
           onClick={(event) => {
             event.stopPropagation()
             close()
@@ -124,7 +125,9 @@ function TabButton({ tab }: { tab: Tab }): ReactNode {
 
 export function SidebarOpener(): ReactNode {
   const isOpen = useLayout((layout) => layout.sidebarOpen)
-  return !isOpen && <IconButton icon={PanelLeft} label="Show the sidebar" onClick={() => togglePanel('sidebarOpen')} />
+  return (
+    !isOpen && <IconButton icon={PanelLeft} label={t('Show the sidebar')} onClick={() => togglePanel('sidebarOpen')} />
+  )
 }
 
 function PanelToggles(): ReactNode {
@@ -144,7 +147,7 @@ function PanelToggles(): ReactNode {
       {entriesOf('rightPanel').length > 0 && (
         <IconButton
           icon={PanelRight}
-          label={`${rightPanelOpen ? 'Hide' : 'Show'} the side panel`}
+          label={rightPanelOpen ? t('Hide the side panel') : t('Show the side panel')}
           onClick={() => togglePanel('rightPanelOpen')}
         />
       )}
@@ -163,16 +166,16 @@ export function TabBar({ side }: { side: Side }): ReactNode {
         className="tab-list"
         role="tablist"
         onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(deltaY, 0)}
-        aria-label={side === 'left' ? 'Agents' : 'Agents on the right'}
+        aria-label={side === 'left' ? t('Agents') : t('Agents on the right')}
       >
         {tabs.map((tab) => (
           <TabButton key={tab.id} tab={tab} />
         ))}
       </div>
-      <IconButton icon={Plus} label="New agent" onClick={() => newTab(currentFolder() ?? current.cwd, { side })} />
+      <IconButton icon={Plus} label={t('New agent')} onClick={() => newTab(currentFolder() ?? current.cwd, { side })} />
       <div className="tab-bar-rest" {...useTabDrop(side)} />
       {!shown.right && tabs.length > 1 && (
-        <IconButton icon={Columns2} label="Split side by side" onClick={() => moveToOtherSide(current)} />
+        <IconButton icon={Columns2} label={t('Split side by side')} onClick={() => moveToOtherSide(current)} />
       )}
       {(side === 'right' || !shown.right) && <PanelToggles />}
     </div>

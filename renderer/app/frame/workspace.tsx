@@ -1,5 +1,6 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { IconButton } from '../../ui/button.tsx'
 import { Loading } from '../../ui/empty-state.tsx'
@@ -19,10 +20,10 @@ function BottomPanel(): ReactNode {
   const show = (bottomPanel?: string): void => useLayout.setState({ bottomPanel })
   if (!open) return null
   return (
-    <Resizable size="bottomPanelSize" edge="top" label="bottom panel" className="bottom-panel">
+    <Resizable size="bottomPanelSize" edge="top" label={t('Resize the bottom panel')} className="bottom-panel">
       <div className="view-bar">
-        <ViewSwitch label="Panels" views={panels} current={open} onChange={show} />
-        <IconButton icon={X} label="Hide the bottom panel" onClick={() => show()} />
+        <ViewSwitch label={t('Panels')} views={panels} current={open} onChange={show} />
+        <IconButton icon={X} label={t('Hide the bottom panel')} onClick={() => show()} />
       </div>
       <section className="column" aria-label={open.title}>
         <Boundary key={open.id} loading={<Loading />}>
@@ -39,8 +40,8 @@ function RightPanel(): ReactNode {
   const sessionId = useTabs((state) => focusedTab(state)?.sessionId)
   if (!isOpen || !sessionId) return null
   return (
-    <Resizable size="rightPanelSize" edge="left" label="side panel" className="right-panel">
-      <aside className="scrolls" aria-label="Session details" aria-busy={!isLoaded} key={sessionId}>
+    <Resizable size="rightPanelSize" edge="left" label={t('Resize the side panel')} className="right-panel">
+      <aside className="scrolls" aria-label={t('Session details')} aria-busy={!isLoaded} key={sessionId}>
         {isLoaded && (
           <AsReplayed>
             <Slot name="rightPanel" />
@@ -70,7 +71,7 @@ export function Workspace(): ReactNode {
           <div className="columns">
             <Pane side="left" />
             {isSplit && (
-              <Resizable size="splitSize" edge="left" label="split" className="split">
+              <Resizable size="splitSize" edge="left" label={t('Resize the split')} className="split">
                 <Pane side="right" />
               </Resizable>
             )}

@@ -1,6 +1,7 @@
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import type { SessionSummary } from '#api/log'
+import { t } from '../../language/translate.ts'
 import type { Status } from '../../ui/status.tsx'
 import { call, onConnect, subscribe } from '../connection.ts'
 
@@ -83,7 +84,7 @@ export function useStatus(id: string | undefined): Status {
 }
 
 export function useTitle(id: string | undefined): string {
-  return useSummary(id, (summary) => summary?.title || 'New agent')
+  return useSummary(id, (summary) => summary?.title || t('New agent'))
 }
 
 const childrenByParent = new WeakMap<Sessions['byId'], Map<string | undefined, SessionSummary[]>>()

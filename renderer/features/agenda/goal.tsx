@@ -1,10 +1,10 @@
 import { Pause, Pencil, Play, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { Input } from '#api/contract'
-import { describeError } from '#api/log'
 import { goalState, type GoalStatus } from '#api/team'
 import { call } from '../../app/connection.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { errorText, t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { Dialog, showDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -15,11 +15,11 @@ import { attempt } from '../../ui/toast.tsx'
 type Change = Input<'goals.change'>['change']
 
 const LOOKS: Record<GoalStatus, { label: string; tone?: Tone }> = {
-  active: { label: 'Active', tone: 'accent' },
-  paused: { label: 'Paused' },
-  blocked: { label: 'Blocked', tone: 'warn' },
-  exhausted: { label: 'Out of rounds', tone: 'warn' },
-  complete: { label: 'Complete', tone: 'ok' },
+  active: { label: t('Active'), tone: 'accent' },
+  paused: { label: t('Paused') },
+  blocked: { label: t('Blocked'), tone: 'warn' },
+  exhausted: { label: t('Out of rounds'), tone: 'warn' },
+  complete: { label: t('Complete'), tone: 'ok' },
 }
 
 interface EditorProps {
@@ -35,29 +35,29 @@ function GoalEditor({ save, close, ...initial }: EditorProps): ReactNode {
   const [error, setError] = useState<string>()
   const submit = (): void =>
     void save({ action: 'set', objective, maxRounds: Number(rounds) }).then(close, (cause: unknown) =>
-      setError(describeError(cause).message),
+      setError(errorText(cause)),
     )
   const footer = (
     <Button variant="primary" disabled={!objective.trim() || !(Number(rounds) >= 1)} onClick={submit}>
-      Save and start
+      {t('Save and start')}
     </Button>
   )
   return (
     <Dialog
-      title="Edit the goal"
-      description="The agent gets further turns until it is met."
+      title={t('Edit the goal')}
+      description={t('The agent gets further turns until it is met.')}
       onClose={close}
       footer={footer}
     >
       <div className="stack">
         <textarea
           className="input agenda-objective"
-          aria-label="Goal"
+          aria-label={t('Goal')}
           value={objective}
           onChange={({ target }) => setObjective(target.value)}
         />
         <Field
-          label="Round limit"
+          label={t('Round limit')}
           type="number"
           min={1}
           max={1000}
@@ -79,7 +79,7 @@ export function GoalView(): ReactNode {
   const save = (change: Change): Promise<void> => call('goals.change', { id, revision, change })
   const edit = (): void => showDialog((close) => <GoalEditor {...{ objective, maxRounds, save, close }} />)
   return (
-    <PanelSection title="Goal" aside={<Badge tone={LOOKS[status].tone}>{LOOKS[status].label}</Badge>}>
+    <PanelSection title={t('Goal')} aside={<Badge tone={LOOKS[status].tone}>{LOOKS[status].label}</Badge>}>
       <div className="agenda-goal">
         <p className="agenda-clamp" title={objective}>
           {objective}
@@ -90,16 +90,24 @@ export function GoalView(): ReactNode {
           </small>
         )}
         <div className="row">
-          <small className="grow">{`Round ${round} of ${maxRounds}`}</small>
+          <small className="grow">{t('Round {round} of {maxRounds}', { round, maxRounds })}</small>
           {!readOnly && (
             <span>
               {status === 'active' ? (
-                <IconButton icon={Pause} label="Pause the goal" onClick={() => attempt(save({ action: 'pause' }))} />
+                <IconButton
+                  icon={Pause}
+                  label={t('Pause the goal')}
+                  onClick={() => attempt(save({ action: 'pause' }))}
+                />
               ) : (
-                <IconButton icon={Play} label="Resume the goal" onClick={() => attempt(save({ action: 'resume' }))} />
+                <IconButton
+                  icon={Play}
+                  label={t('Resume the goal')}
+                  onClick={() => attempt(save({ action: 'resume' }))}
+                />
               )}
-              <IconButton icon={Pencil} label="Edit the goal" onClick={edit} />
-              <IconButton icon={X} label="Clear the goal" onClick={() => attempt(save({ action: 'clear' }))} />
+              <IconButton icon={Pencil} label={t('Edit the goal')} onClick={edit} />
+              <IconButton icon={X} label={t('Clear the goal')} onClick={() => attempt(save({ action: 'clear' }))} />
             </span>
           )}
         </div>

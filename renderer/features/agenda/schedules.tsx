@@ -3,11 +3,12 @@ import type { ReactNode } from 'react'
 import { scheduleList, type Schedule } from '#api/team'
 import { call } from '../../app/connection.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { locale, t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { PanelSection } from '../../ui/panel-section.tsx'
 import { attempt } from '../../ui/toast.tsx'
 
-const dayAndTime = new Intl.DateTimeFormat(undefined, {
+const dayAndTime = new Intl.DateTimeFormat(locale, {
   month: 'short',
   day: 'numeric',
   hour: 'numeric',
@@ -17,8 +18,13 @@ const dayAndTime = new Intl.DateTimeFormat(undefined, {
 function when({ at, everyMs, left }: Schedule): string {
   if (!everyMs) return dayAndTime.format(at)
   const minutes = everyMs / 60_000
-  const period = minutes % 1440 === 0 ? `${minutes / 1440}d` : minutes % 60 === 0 ? `${minutes / 60}h` : `${minutes}m`
-  return `${dayAndTime.format(at)} · every ${period} · ${left} left`
+  const period =
+    minutes % 1440 === 0
+      ? t('{days}d', { days: minutes / 1440 })
+      : minutes % 60 === 0
+        ? t('{hours}h', { hours: minutes / 60 })
+        : t('{minutes}m', { minutes })
+  return t('{dayAndTime} · every {period} · {left} left', { dayAndTime: dayAndTime.format(at), period, left })
 }
 
 export function Schedules(): ReactNode {
@@ -27,7 +33,7 @@ export function Schedules(): ReactNode {
   const schedules = useProjection(scheduleList)
   if (schedules.length === 0) return null
   return (
-    <PanelSection title="Schedules">
+    <PanelSection title={t('Schedules')}>
       <ul className="agenda-list">
         {schedules.map((schedule) => (
           <li key={schedule.id}>
@@ -41,7 +47,7 @@ export function Schedules(): ReactNode {
             {!readOnly && (
               <IconButton
                 icon={X}
-                label="Cancel this schedule"
+                label={t('Cancel this schedule')}
                 onClick={() => attempt(call('schedules.cancel', { id, scheduleId: schedule.id }))}
               />
             )}

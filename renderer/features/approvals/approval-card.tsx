@@ -1,6 +1,7 @@
 import { ShieldQuestionMark } from 'lucide-react'
 import { useState, type MouseEvent, type ReactNode } from 'react'
 import { describeNeed, visible, type ApprovalAnswer, type ApprovalDetails } from '#api/approvals'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { DiffView } from '../../ui/diff-view.tsx'
@@ -24,7 +25,11 @@ function CallPreview({ details: { card, tool, title, input } }: { details: Appro
   if (lines.length > 0) {
     return (
       <div className="approval-change">
-        <div className="mono">{`${tool} ${visible(title)}${args.replace_all ? ' (every match)' : ''}`}</div>
+        <div className="mono">
+          {args.replace_all
+            ? t('{tool} {file} (every match)', { tool, file: visible(title) })
+            : `${tool} ${visible(title)}`}
+        </div>
         <DiffView path={title} hunks={[{ oldStart: 1, newStart: 1, lines }]} />
       </div>
     )
@@ -42,9 +47,13 @@ function CallPreview({ details: { card, tool, title, input } }: { details: Appro
 }
 
 function headline({ needs, card, tool }: ApprovalDetails): string {
-  const wider = needs.filter((need) => need.kind !== 'call').map(describeNeed)
-  const plain = card === 'terminal' ? 'run a command' : card === 'diff' ? 'change a file' : `use ${tool}`
-  return `Allow the agent to ${wider.join(' and ') || plain}?`
+  const wider = needs.filter((need) => need.kind !== 'call').map((need) => fromHost(describeNeed(need)))
+  if (wider.length > 0)
+    return t('Allow the agent to {action}?', {
+      action: wider.reduce((first, second) => t('{first} and {second}', { first, second })),
+    })
+  if (card === 'terminal') return t('Allow the agent to run a command?')
+  return card === 'diff' ? t('Allow the agent to change a file?') : t('Allow the agent to use {tool}?', { tool })
 }
 
 export function ApprovalCard({
@@ -65,16 +74,16 @@ export function ApprovalCard({
   return (
     <Callout icon={ShieldQuestionMark} tone="warn" title={headline(details)}>
       <div className="stack approval">
-        <p>{visible([...new Set(needs.map(({ reason }) => reason))].join(' '))}</p>
+        <p>{visible([...new Set(needs.map(({ reason }) => fromHost(reason)))].join(' '))}</p>
         <CallPreview details={details} />
         <div className="row">
           <Button variant="primary" onClick={allow('once')}>
-            Allow once
+            {t('Allow once')}
           </Button>
           {rules.length > 0 && (
             <>
-              <Button onClick={allow('session')}>For this session</Button>
-              <Button onClick={allow('project')}>Always in this project</Button>
+              <Button onClick={allow('session')}>{t('For this session')}</Button>
+              <Button onClick={allow('project')}>{t('Always in this project')}</Button>
             </>
           )}
           <form
@@ -86,17 +95,17 @@ export function ApprovalCard({
           >
             <input
               className="input grow"
-              aria-label="Comment for the agent"
-              placeholder="Or say what to do instead"
+              aria-label={t('Comment for the agent')}
+              placeholder={t('Or say what to do instead')}
               value={comment}
               onChange={(event) => setComment(event.target.value)}
             />
-            <Button type="submit">Refuse</Button>
+            <Button type="submit">{t('Refuse')}</Button>
           </form>
         </div>
         {rules.length > 0 && (
           <small className="faint approval-rules">
-            If remembered:{' '}
+            {t('If remembered:')}{' '}
             {rules.map((rule, index) => (
               <RuleText key={index} rule={rule} />
             ))}

@@ -4,6 +4,7 @@ import { describeNeed, type Decided } from '#api/approvals'
 import type { ToolItem } from '#api/conversation'
 import type { Projection } from '#api/log'
 import { useProjection } from '../../app/session.tsx'
+import { fromHost, t } from '../../language/translate.ts'
 
 const decisions: Projection<Map<string, Decided>> = {
   init: () => new Map(),
@@ -11,23 +12,28 @@ const decisions: Projection<Map<string, Decided>> = {
   copy: (all) => new Map(all),
 }
 
-const SCOPES = { once: 'once', session: 'for this session', project: 'for this project' }
+const ALLOWED = {
+  once: t('You allowed once'),
+  session: t('You allowed for this session'),
+  project: t('You allowed for this project'),
+}
 
 function verdict({ allowed, by, scope = 'once' }: Decided): string {
-  if (by === 'person') return allowed ? `You allowed ${SCOPES[scope]}` : 'You refused'
-  if (by === 'rule') return 'A rule allowed'
-  return by === 'stop' ? 'Stopped before you answered' : 'Refused, with no one asked'
+  if (by === 'person') return allowed ? ALLOWED[scope] : t('You refused')
+  if (by === 'rule') return t('A rule allowed')
+  return by === 'stop' ? t('Stopped before you answered') : t('Refused, with no one asked')
 }
 
 /** Who decided what, under the call that it was about. */
 export function Decision({ item }: { item: ToolItem }): ReactNode {
   const decided = useProjection(decisions).get(item.callId)
   if (!decided) return null
-  const text = `${verdict(decided)}: ${[...new Set(decided.needs.map(describeNeed))].join(', ')}`
+  const needs = [...new Set(decided.needs.map(describeNeed))].map(fromHost).join(', ')
+  const text = t('{verdict}: {needs}', { verdict: verdict(decided), needs })
   return (
     <div className="row faint decision">
       {decided.allowed ? <ShieldCheck /> : <ShieldX />}
-      <span>{decided.comment ? `${text}. “${decided.comment}”` : text}</span>
+      <span>{decided.comment ? t('{decision}. “{comment}”', { decision: text, comment: decided.comment }) : text}</span>
     </div>
   )
 }

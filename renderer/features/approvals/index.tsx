@@ -3,6 +3,7 @@ import { lazy } from 'react'
 import { call } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
 import { openPage } from '../../app/state/layout.ts'
+import { t } from '../../language/translate.ts'
 import { ApprovalCard } from './approval-card.tsx'
 import { Decision } from './decision.tsx'
 import { PermissionPicker } from './permission-picker.tsx'
@@ -13,16 +14,16 @@ export default {
   order: 40,
   start: [followRequests],
   sidebarBottom: [InboxLink],
-  pages: [{ id: 'inbox', title: 'Inbox', icon: Inbox, Component: InboxPage }],
+  pages: [{ id: 'inbox', title: t('Inbox'), icon: Inbox, Component: InboxPage }],
   settingsPages: [
     {
       id: 'permissions',
-      title: 'Permissions',
+      title: t('Permissions'),
       icon: KeyRound,
       Component: lazy(() => import('./permissions-page.tsx')),
     },
   ],
-  commands: [{ title: 'Inbox', run: () => openPage('inbox') }],
+  commands: [{ title: t('Inbox'), run: () => openPage('inbox') }],
   aboveComposer: [TrustNotice, RequestsAboveComposer],
   composerControls: [PermissionPicker],
   prepareSession: [(id, { options: { permissions: preset } }) => preset && call('permissions.set', { id, preset })],

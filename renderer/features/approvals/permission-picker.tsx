@@ -13,6 +13,7 @@ import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useIsLoaded, useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { confirm } from '../../ui/dialog.tsx'
 import { Select } from '../../ui/menu.tsx'
 
@@ -30,14 +31,20 @@ const LOOKS = {
   'full-access': { icon: ShieldOff, danger: true },
 }
 
-const OPTIONS = PERMISSION_PRESET_NAMES.map((value) => ({ value, ...LOOKS[value], ...PRESET_WORDING[value] }))
+const OPTIONS = PERMISSION_PRESET_NAMES.map((value) => ({
+  value,
+  ...LOOKS[value],
+  label: fromHost(PRESET_WORDING[value].label),
+  description: fromHost(PRESET_WORDING[value].description),
+}))
 
 const confirmFullAccess = (): Promise<boolean> =>
   confirm({
-    title: 'Turn off the sandbox?',
-    description:
+    title: t('Turn off the sandbox?'),
+    description: t(
       'This agent and its subagents will be able to read your keys, change any of your files and use the network, without asking.',
-    action: 'Turn off',
+    ),
+    action: t('Turn off'),
     danger: true,
   })
 
@@ -61,7 +68,7 @@ export function PermissionPicker(): ReactNode {
   const value = (!session && tab.options.permissions) || current
   return (
     <span className="permissions" data-preset={value}>
-      <Select label="Permissions" value={value} options={OPTIONS} onChange={choose} />
+      <Select label={t('Permissions')} value={value} options={OPTIONS} onChange={choose} />
     </span>
   )
 }

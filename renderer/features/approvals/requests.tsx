@@ -8,6 +8,7 @@ import { PageLink } from '../../app/page-link.tsx'
 import { useOptionalSession } from '../../app/session.tsx'
 import { setWaiting, useSummary } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { Badge } from '../../ui/status.tsx'
@@ -30,7 +31,7 @@ function AgentLink({ id }: { id: string }): ReactNode {
   const session = useSummary(id, (known) => known)
   return (
     <button type="button" className="truncate" onClick={() => session && openSession(session)}>
-      {session?.title || 'Agent'}
+      {session?.title || t('Agent')}
     </button>
   )
 }
@@ -74,7 +75,7 @@ export function RequestsAboveComposer(): ReactNode {
   return (
     <div>
       <RequestCard key={first.id} request={first} path={first.lineage.slice(first.lineage.indexOf(id) + 1)} />
-      {rest.length > 0 && <p className="request-more">{rest.length} more waiting</p>}
+      {rest.length > 0 && <p className="request-more">{t('{count} more waiting', { count: rest.length })}</p>}
     </div>
   )
 }
@@ -88,14 +89,14 @@ export function InboxPage(): ReactNode {
   const requests = useRequests((state) => state.requests)
   if (requests.length === 0) {
     return (
-      <EmptyState icon={InboxIcon} title="No agent is waiting for you">
-        Approvals and questions from all your agents gather here.
+      <EmptyState icon={InboxIcon} title={t('No agent is waiting for you')}>
+        {t('Approvals and questions from all your agents gather here.')}
       </EmptyState>
     )
   }
   return (
     <div className="scrolls grow">
-      <section className="stack inbox" aria-label="Requests">
+      <section className="stack inbox" aria-label={t('Requests')}>
         {requests.map((request) => (
           <InboxEntry key={request.id} request={request} />
         ))}
@@ -107,7 +108,7 @@ export function InboxPage(): ReactNode {
 export function InboxLink(): ReactNode {
   const count = useRequests(({ requests }) => requests.length)
   return (
-    <PageLink page="inbox" icon={InboxIcon} title="Inbox">
+    <PageLink page="inbox" icon={InboxIcon} title={t('Inbox')}>
       {count > 0 && <Badge tone="warn">{count}</Badge>}
     </PageLink>
   )

@@ -5,6 +5,7 @@ import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useOptionalSession, useTab } from '../../app/session.tsx'
 import { persisted } from '../../app/state/persisted.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -18,8 +19,10 @@ const decline = ({ project, digest }: TrustStatus): void =>
   useDeclined.setState(({ digests }) => ({ digests: { ...digests, [project]: digest } }))
 
 export function listFiles({ files }: TrustStatus): string {
-  const more = files.length > FILES_SHOWN ? ` and ${files.length - FILES_SHOWN} more` : ''
-  return visible(files.slice(0, FILES_SHOWN).join(', ')) + more
+  const names = visible(files.slice(0, FILES_SHOWN).join(', '))
+  return files.length > FILES_SHOWN
+    ? t('{names} and {count} more', { names, count: files.length - FILES_SHOWN })
+    : names
 }
 
 /** An agent takes its configuration when it starts, so the question comes in a new tab. */
@@ -32,16 +35,20 @@ export function TrustNotice(): ReactNode {
     <Callout
       icon={FolderLock}
       tone="accent"
-      title={status.state === 'changed' ? 'This project’s configuration has changed' : 'Do you trust this project?'}
+      title={
+        status.state === 'changed' ? t('This project’s configuration has changed') : t('Do you trust this project?')
+      }
       actions={
         <>
-          <Button onClick={() => attempt(call('trust.grant', status).finally(reload))}>Trust</Button>
-          <Button onClick={() => decline(status)}>Go on without it</Button>
+          <Button onClick={() => attempt(call('trust.grant', status).finally(reload))}>{t('Trust')}</Button>
+          <Button onClick={() => decline(status)}>{t('Go on without it')}</Button>
         </>
       }
     >
-      It comes with configuration that can run programs outside the sandbox:{' '}
-      <span className="mono">{listFiles(status)}</span>. Agents work without it until you trust it.
+      {rich(
+        'It comes with configuration that can run programs outside the sandbox: {files}. Agents work without it until you trust it.',
+        { files: <span className="mono">{listFiles(status)}</span> },
+      )}
     </Callout>
   )
 }

@@ -7,11 +7,11 @@ import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useProjection, useSession, useSessionScope, useTab } from '../../app/session.tsx'
 import { openSession } from '../../app/state/tabs.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { confirm, showDialog } from '../../ui/dialog.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { EmptyState } from '../../ui/empty-state.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { attempt } from '../../ui/toast.tsx'
 import { fileMenu } from '../files/menu.ts'
@@ -25,20 +25,24 @@ import { useShownTurns } from './state.ts'
 
 /** Counting lines means comparing each file, so a change of thousands is counted in part. */
 const COUNTED_FILES = 500
-const UNSURE = 'This changed while another agent’s command or a background job ran, so it may not be this agent’s work.'
+const UNSURE = t(
+  'This changed while another agent’s command or a background job ran, so it may not be this agent’s work.',
+)
 
 async function revert(request: Input<'changes.revert'>): Promise<void> {
   try {
     announce(
       request.id,
-      request.hunk === undefined ? 'Reverted' : 'Reverted a hunk of',
+      (what) =>
+        request.hunk === undefined ? t('Reverted {what}.', { what }) : t('Reverted a hunk of {what}.', { what }),
       await call('changes.revert', request),
     )
   } catch (error) {
-    const { code, message } = describeError(error)
-    if (code !== 'CHANGED_SINCE') throw error
-    const description = `${message} Reverting replaces all of those later edits. You can undo it.`
-    if (await confirm({ title: 'Revert anyway?', description, action: 'Revert', danger: true }))
+    if (describeError(error).code !== 'CHANGED_SINCE') throw error
+    const description = t('{problem} Reverting replaces all of those later edits. You can undo it.', {
+      problem: errorText(error),
+    })
+    if (await confirm({ title: t('Revert anyway?'), description, action: t('Revert'), danger: true }))
       await revert({ ...request, force: true })
   }
 }
@@ -69,8 +73,8 @@ function Files({ changed, files, turn }: { changed: ChangedFile[]; files: Listed
     <DiffBrowser
       {...browser}
       menuOf={(chosen) => fileMenu(worktree?.cwd ?? cwd, chosen, tab)}
-      fileActions={revertButton('Revert file')}
-      hunkActions={(hunk) => diff!.hunks.length > 1 && revertButton('Revert hunk', hunk)}
+      fileActions={revertButton(t('Revert file'))}
+      hunkActions={(hunk) => diff!.hunks.length > 1 && revertButton(t('Revert hunk'), hunk)}
       onComment={(line) => addComment(id, path, line)}
       underLine={(line) => {
         const comment = comments.find(({ key }) => key === keyOf(path, line))
@@ -105,7 +109,7 @@ export default function ChangesView(): ReactNode {
   const total = (side: 'added' | 'removed'): number => counts!.reduce((sum, count) => sum + count[side], 0)
   const unwatched = turns.findLast(({ seq, unwatched }) => unwatched && (turn ?? seq) === seq)?.unwatched
   const options = turns.flatMap(({ seq, title }, index) =>
-    changing.has(seq) ? { value: String(seq), label: `Turn ${index + 1}`, description: title } : [],
+    changing.has(seq) ? { value: String(seq), label: t('Turn {index}', { index: index + 1 }), description: title } : [],
   )
 
   return (
@@ -113,13 +117,13 @@ export default function ChangesView(): ReactNode {
       {batches.length > 0 && (
         <div className="row review-bar">
           <Select
-            label="Changes in"
+            label={t('Changes in')}
             variant="secondary"
             value={String(turn ?? '')}
-            options={[{ value: '', label: 'Whole session' }, ...options.toReversed()]}
+            options={[{ value: '', label: t('Whole session') }, ...options.toReversed()]}
             onChange={(value) => useShownTurns.setState({ [id]: value ? Number(value) : undefined })}
           />
-          <span className="faint">{formatCounted(changed.length, 'file')}</span>
+          <span className="faint">{t('{count file|files}', { count: changed.length })}</span>
           {counts?.length === changed.length && <DiffStat added={total('added')} removed={total('removed')} />}
           <span className="grow truncate faint">{turns.find(({ seq }) => seq === turn)?.title}</span>
           {!readOnly && changed.length > 0 && (
@@ -129,7 +133,7 @@ export default function ChangesView(): ReactNode {
                 showDialog((close) => <CommitDialog id={id} title={session.title} files={files} close={close} />)
               }
             >
-              Commit…
+              {t('Commit…')}
             </Button>
           )}
         </div>
@@ -137,16 +141,16 @@ export default function ChangesView(): ReactNode {
       {unwatched && (
         <p className="row review-note" data-warning>
           <TriangleAlert />
-          Some changes may be missing here, and cannot be rewound. {unwatched}
+          {t('Some changes may be missing here, and cannot be rewound. {unwatched}', { unwatched })}
         </p>
       )}
       {changed.length > 0 ? (
         <Files changed={changed} files={files} turn={turn} />
       ) : (
-        <EmptyState icon={FileDiff} title="No changes">
+        <EmptyState icon={FileDiff} title={t('No changes')}>
           {batches.length > 0
-            ? 'All that was changed has been put back.'
-            : 'Files that the agent or its commands change will show here.'}
+            ? t('All that was changed has been put back.')
+            : t('Files that the agent or its commands change will show here.')}
         </EmptyState>
       )}
       {!readOnly && <CommentBar sessionId={id} onSent={() => openSession(session, { view: 'chat' })} />}

@@ -4,8 +4,8 @@ import { create } from 'zustand'
 import type { DiffHunk } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { saveViewState } from '../../app/state/persisted.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { attempt } from '../../ui/toast.tsx'
 import { blocksOf, type Line } from './diff-rows.ts'
 
@@ -49,6 +49,12 @@ export function addComment(sessionId: string, path: string, line: Line): void {
   change(sessionId, (all) => (all.some(({ key }) => key === comment.key) ? all : [...all, comment]))
 }
 
+/** A comment keeps its place in English, as the model reads it. */
+function placeInWords({ place }: Comment): string {
+  const line = place.split(' ').at(-1)
+  return place.startsWith('line') ? t('line {line}', { line }) : t('removed line {line}', { line })
+}
+
 export function CommentBox(props: { sessionId: string; comment: Comment; isAdrift?: boolean }): ReactNode {
   const { sessionId, comment, isAdrift } = props
   const opener = useRef(document.activeElement as HTMLElement | null)
@@ -57,14 +63,17 @@ export function CommentBox(props: { sessionId: string; comment: Comment; isAdrif
     <div className="review-comment">
       {isAdrift && (
         <small className="truncate faint">
-          On {comment.place}, which this diff does not have: <code>{comment.code}</code>
+          {rich('On {comment}, which this diff does not have: {code}', {
+            comment: placeInWords(comment),
+            code: <code>{comment.code}</code>,
+          })}
         </small>
       )}
       <div className="row">
         <textarea
           className="input grow"
-          aria-label={`Your comment on ${comment.place}`}
-          placeholder="Tell the agent what to change"
+          aria-label={t('Your comment on {comment}', { comment: placeInWords(comment) })}
+          placeholder={t('Tell the agent what to change')}
           autoFocus={!comment.text}
           value={comment.text}
           onChange={({ target: { value: text } }) =>
@@ -77,7 +86,7 @@ export function CommentBox(props: { sessionId: string; comment: Comment; isAdrif
             opener.current?.focus()
           }}
         />
-        <IconButton icon={X} label="Delete the comment" onClick={remove} />
+        <IconButton icon={X} label={t('Delete the comment')} onClick={remove} />
       </div>
     </div>
   )
@@ -117,10 +126,13 @@ export function CommentBar({ sessionId, onSent }: { sessionId: string; onSent():
     <footer className="row review-bar">
       <MessageSquare />
       <span className="grow truncate">
-        {formatCounted(written.length, 'comment')} in {[...new Set(written.map(({ path }) => path))].join(', ')}
+        {t('{count comment|comments} in {files}', {
+          count: written.length,
+          files: [...new Set(written.map(({ path }) => path))].join(', '),
+        })}
       </span>
       <Button variant="primary" icon={Send} onClick={() => attempt(send())}>
-        Send to the agent
+        {t('Send to the agent')}
       </Button>
     </footer>
   )

@@ -1,12 +1,11 @@
 import { Check, GitBranch } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { describeError } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { Badge } from '../../ui/status.tsx'
 import { toast } from '../../ui/toast.tsx'
 import { FileChecklist } from './file-checklist.tsx'
@@ -30,7 +29,7 @@ export function CommitDialog({ id, title, files, close }: CommitDialogProps): Re
     .map((file) => ({
       ...file,
       isChecked: choices.get(file.path) ?? !file.warning,
-      extra: file.warning && <Badge tone="warn">May not be this agent’s</Badge>,
+      extra: file.warning && <Badge tone="warn">{t('May not be this agent’s')}</Badge>,
     }))
   const paths = offered.flatMap(({ path, isChecked }) => (isChecked ? path : []))
   const canCommit = paths.length > 0 && message.trim() !== '' && !attempt.isRunning
@@ -40,23 +39,23 @@ export function CommitDialog({ id, title, files, close }: CommitDialogProps): Re
     setAttempt({ isRunning: true })
     call('changes.commit', { id, message, paths }).then(
       (hash) => {
-        toast(`Committed ${formatCounted(paths.length, 'file')} as ${hash}.`)
+        toast(t('Committed {count file|files} as {hash}.', { count: paths.length, hash }))
         close()
       },
-      (cause: unknown) => setAttempt({ problem: describeError(cause).message }),
+      (cause: unknown) => setAttempt({ problem: errorText(cause) }),
     )
   }
 
   function body(): ReactNode {
-    if (error) return <ErrorState title="Git could not be run" error={error} retry={reload} />
+    if (error) return <ErrorState title={t('Git could not be run')} error={error} retry={reload} />
     if (status === undefined) return <Loading />
-    if (status === null) return <EmptyState icon={GitBranch} title="This folder is not in a git repository" />
-    if (offered.length === 0) return <EmptyState icon={Check} title="These files have nothing to commit" />
+    if (status === null) return <EmptyState icon={GitBranch} title={t('This folder is not in a git repository')} />
+    if (offered.length === 0) return <EmptyState icon={Check} title={t('These files have nothing to commit')} />
     return (
       <>
         <textarea
           className="input review-message"
-          aria-label="Commit message"
+          aria-label={t('Commit message')}
           autoFocus
           value={message}
           onChange={({ target }) => setMessage(target.value)}
@@ -77,16 +76,16 @@ export function CommitDialog({ id, title, files, close }: CommitDialogProps): Re
 
   const footer = (
     <>
-      <Button onClick={close}>Cancel</Button>
+      <Button onClick={close}>{t('Cancel')}</Button>
       <Button variant="primary" disabled={!canCommit} onClick={commit}>
-        {attempt.isRunning ? 'Committing…' : `Commit ${formatCounted(paths.length, 'file')}`}
+        {attempt.isRunning ? t('Committing…') : t('Commit {count file|files}', { count: paths.length })}
       </Button>
     </>
   )
   return (
     <Dialog
-      title={status?.branch ? `Commit to ${status.branch}` : 'Commit'}
-      description="Each file goes in whole, as it is now. Anything else that you have staged stays staged."
+      title={status?.branch ? t('Commit to {branch}', { branch: status.branch }) : t('Commit')}
+      description={t('Each file goes in whole, as it is now. Anything else that you have staged stays staged.')}
       footer={footer}
       onClose={close}
     >

@@ -1,6 +1,7 @@
 import { Columns2, FileIcon, Info, Rows2, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { FileDiff } from '#api/changes'
+import { fromHost, t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -45,15 +46,15 @@ export function DiffBrowser(props: DiffBrowserProps): ReactNode {
     if (!diff) return <Loading />
     if (diff.hunks.length === 0)
       return (
-        <EmptyState icon={FileIcon} title="No lines to show">
-          {diff.note ?? (file?.status === 'changed' ? 'Its contents are the same' : 'An empty file')}.
+        <EmptyState icon={FileIcon} title={t('No lines to show')}>
+          {fromHost(diff.note) ?? (file?.status === 'changed' ? t('Its contents are the same') : t('An empty file'))}.
         </EmptyState>
       )
     // A file that is all new or all gone has only one side.
     const hasSides = isSplit && file?.status !== 'added' && file?.status !== 'removed'
     return (
       <>
-        <Note text={diff.note} />
+        <Note text={fromHost(diff.note)} />
         <DiffLines key={`${hasSides} ${selected}`} path={selected} hunks={diff.hunks} isSplit={hasSides} {...extras} />
       </>
     )
@@ -73,7 +74,7 @@ export function DiffBrowser(props: DiffBrowserProps): ReactNode {
           {fileActions}
           <IconButton
             icon={isSplit ? Rows2 : Columns2}
-            label={isSplit ? 'Show a unified diff' : 'Show a split diff'}
+            label={isSplit ? t('Show a unified diff') : t('Show a split diff')}
             onClick={() => useDiffLayout.setState({ isSplit: !isSplit })}
           />
         </header>

@@ -2,6 +2,7 @@ import { Plus } from 'lucide-react'
 import { Fragment, useMemo, type CSSProperties, type ReactNode } from 'react'
 import { VList } from 'virtua'
 import type { DiffHunk } from '#api/log'
+import { t } from '../../language/translate.ts'
 import { languageOf, useHighlight } from '../../ui/highlight.tsx'
 import type { Token } from '../../ui/highlight.worker.ts'
 import { blocksOf, changedWords, type Block, type Line, type Range } from './diff-rows.ts'
@@ -62,7 +63,11 @@ function BlockView({ block, path, extras }: { block: Block; path: string; extras
         {onComment ? (
           <button
             className="review-gutter"
-            aria-label={`Comment on ${line.after ? `line ${line.after}` : `removed line ${line.before}`}`}
+            aria-label={
+              line.after
+                ? t('Comment on line {line}', { line: line.after })
+                : t('Comment on removed line {line}', { line: line.before })
+            }
             tabIndex={block.heading && line === lines[0] ? 0 : -1}
             onClick={() => onComment(line)}
           >
@@ -114,7 +119,7 @@ export function DiffLines({ path, hunks, isSplit, ...extras }: DiffLinesProps): 
     <VList
       className="review-lines"
       role="group"
-      aria-label={`Changes to ${path}`}
+      aria-label={t('Changes to {path}', { path })}
       tabIndex={0}
       style={{ '--digits': `${Math.max(2, digits) + 1}ch` } as CSSProperties}
       onKeyDown={arrowsMove('button.review-gutter')}

@@ -1,5 +1,6 @@
 import { diffWordsWithSpace } from 'diff'
 import type { DiffHunk } from '#api/log'
+import { t } from '../../language/translate.ts'
 
 export interface Line {
   kind: 'same' | 'added' | 'removed'
@@ -32,8 +33,9 @@ function linesOf({ oldStart: before, newStart: after, lines: raw }: DiffHunk): L
   const lines: Line[] = []
   for (const line of raw) {
     const text = line.slice(1, MAX_COLUMNS + 1)
-    const note = line.length > MAX_COLUMNS + 1 ? `${line.length - 1 - MAX_COLUMNS} more characters` : undefined
-    if (line[0] === '\\') lines.at(-1)!.note = 'no newline at the end'
+    const note =
+      line.length > MAX_COLUMNS + 1 ? t('{count} more characters', { count: line.length - 1 - MAX_COLUMNS }) : undefined
+    if (line[0] === '\\') lines.at(-1)!.note = t('no newline at the end')
     else if (line[0] === '+') lines.push({ kind: 'added', text, note, after: after++ })
     else if (line[0] === '-') lines.push({ kind: 'removed', text, note, before: before++ })
     else lines.push({ kind: 'same', text, note, before: before++, after: after++ })
@@ -65,7 +67,11 @@ export function blocksOf(hunks: DiffHunk[], isSplit: boolean): Block[] {
     const pairs = paired(lines)
     const rows = isSplit ? pairs : lines.map((line) => [line])
     const last = lines.findLast(({ after }) => after)?.after
-    const heading = !last ? 'All lines' : last === each.newStart ? `Line ${last}` : `Lines ${each.newStart}–${last}`
+    const heading = !last
+      ? t('All lines')
+      : last === each.newStart
+        ? t('Line {last}', { last })
+        : t('Lines {newStart}–{last}', { newStart: each.newStart, last })
     return Array.from({ length: Math.ceil(rows.length / BLOCK_ROWS) }, (_, index) => ({
       hunk,
       heading: index === 0 ? heading : undefined,

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { VList } from 'virtua'
+import { t } from '../../language/translate.ts'
 import { StatusIcon, type ListedFile } from './file-tree.tsx'
 import './changes.css'
 
@@ -19,7 +20,7 @@ export function FileChecklist(props: {
   const { files, onToggle } = props
   const height = Math.min(files.length, SHOWN_ROWS + 0.5) * ROW_PX + 2
   return (
-    <VList className="review-checklist" role="group" aria-label="Files" style={{ height }} data={files}>
+    <VList className="review-checklist" role="group" aria-label={t('Files')} style={{ height }} data={files}>
       {({ path, status, isChecked, isDisabled, extra }) => (
         <div key={path} className="row" style={{ height: ROW_PX }}>
           <label className="row grow" title={path}>

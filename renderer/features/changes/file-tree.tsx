@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, SquareDot, SquareMinus, SquarePlus, TriangleAlert } from 'lucide-react'
 import { useMemo, useState, type ReactNode } from 'react'
 import { VList } from 'virtua'
+import { t } from '../../language/translate.ts'
 import { ListButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { ContextMenu, type MenuItem } from '../../ui/menu.tsx'
@@ -66,7 +67,7 @@ export function FileTree({ files, selected, onSelect, menuOf }: FileTreeProps): 
   const nodes = useMemo(() => nodesOf(files, closed), [files, closed])
   const isShown = nodes.some(({ path }) => path === selected)
   return (
-    <VList role="tree" aria-label="Changed files" onKeyDown={arrowsMove('[role=treeitem]')} data={nodes}>
+    <VList role="tree" aria-label={t('Changed files')} onKeyDown={arrowsMove('[role=treeitem]')} data={nodes}>
       {({ path, name, depth, file }, index) => (
         <ContextMenu key={path} items={menuOf && (() => menuOf(path))}>
           <ListButton

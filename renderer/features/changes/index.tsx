@@ -6,8 +6,8 @@ import type { SessionEvent } from '#api/log'
 import type { Feature } from '../../app/feature.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
 import { focusedTab, hasFocusedSession, openSession, updateTab } from '../../app/state/tabs.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { Badge } from '../../ui/status.tsx'
 import { useShownTurns } from './state.ts'
 
@@ -32,7 +32,7 @@ function TurnChanges({ item: { startSeq } }: { item: TurnEndItem }): ReactNode {
   if (count === 0) return null
   return (
     <Button variant="ghost" className="rewind-small" icon={FileDiff} disabled={readOnly} onClick={show}>
-      {formatCounted(count, 'file')} changed
+      {t('{count file|files} changed', { count })}
     </Button>
   )
 }
@@ -42,7 +42,11 @@ function Committed({ event: { data } }: { event: SessionEvent<'review/committed'
     <div className="row rewind-event">
       <GitCommitHorizontal />
       <span className="truncate">
-        You committed {formatCounted(data.files, 'file')} as <code>{data.commit}</code>: {data.subject}
+        {rich('You committed {files file|files} as {commit}: {subject}', {
+          files: data.files,
+          commit: <code>{data.commit}</code>,
+          subject: data.subject,
+        })}
       </span>
     </div>
   )
@@ -58,7 +62,7 @@ export default {
   sessionViews: [
     {
       id: 'changes',
-      title: 'Changes',
+      title: t('Changes'),
       icon: FileDiff,
       Badge: Count,
       Component: lazy(() => import('./changes-view.tsx')),
@@ -67,6 +71,12 @@ export default {
   turnFooter: [TurnChanges],
   eventViews: [{ 'review/committed': Committed }],
   commands: [
-    { title: 'Show or hide changes', menu: 'view', keys: ['Mod+Shift+G'], when: hasFocusedSession, run: toggleChanges },
+    {
+      title: t('Show or hide changes'),
+      menu: 'view',
+      keys: ['Mod+Shift+G'],
+      when: hasFocusedSession,
+      run: toggleChanges,
+    },
   ],
 } satisfies Feature

@@ -6,6 +6,7 @@ import { useTab } from '../../app/session.tsx'
 import { openPage } from '../../app/state/layout.ts'
 import { useProjects } from '../../app/state/projects.ts'
 import { focusedTab, hasFocusedSession, updateTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { EmptyState } from '../../ui/empty-state.tsx'
 import { baseName } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
@@ -18,7 +19,7 @@ function NewAgent(): ReactNode {
   const options = projects.map(({ path, name }) => ({ value: path, label: name, description: path }))
   const picker = projects.length > 1 && (
     <Select
-      label="Project"
+      label={t('Project')}
       variant="secondary"
       icon={Folder}
       value={tab.cwd}
@@ -28,8 +29,12 @@ function NewAgent(): ReactNode {
   )
   return (
     <>
-      <EmptyState icon={MessageSquarePlus} title={`New agent in ${baseName(tab.cwd)}`} action={picker}>
-        Describe a task or ask a question. Other agents can work beside this one, each in its own tab.
+      <EmptyState
+        icon={MessageSquarePlus}
+        title={t('New agent in {name}', { name: baseName(tab.cwd) })}
+        action={picker}
+      >
+        {t('Describe a task or ask a question. Other agents can work beside this one, each in its own tab.')}
       </EmptyState>
       <Composer />
     </>
@@ -63,7 +68,7 @@ export default {
   order: 0,
   newTab: [NewAgent],
   commands: [
-    { title: 'Find in the conversation', menu: 'edit', keys: ['Mod+F'], when: hasFocusedSession, run: openFind },
+    { title: t('Find in the conversation'), menu: 'edit', keys: ['Mod+F'], when: hasFocusedSession, run: openFind },
   ],
-  sessionViews: [{ id: 'chat', title: 'Chat', icon: MessageSquare, Component: Chat, showsTail: true }],
+  sessionViews: [{ id: 'chat', title: t('Chat'), icon: MessageSquare, Component: Chat, showsTail: true }],
 } satisfies Feature

@@ -4,6 +4,7 @@ import { compactionLock } from '#api/context'
 import type { SessionEvent } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { Dialog, showDialog } from '../../ui/dialog.tsx'
@@ -18,11 +19,11 @@ export function CompactionStarted({ event }: { event: SessionEvent<'compaction/s
   if (useProjection(compactionLock) !== event.data) return null
   return (
     <div className="row compaction">
-      <StatusDot status="running" label="Working" />
-      Compacting the context…
+      <StatusDot status="running" label={t('Working')} />
+      {t('Compacting the context…')}
       {!readOnly && event.data.reason === 'manual' && (
         <Button variant="ghost" onClick={() => attempt(call('agents.stop', { id }))}>
-          Stop
+          {t('Stop')}
         </Button>
       )}
     </div>
@@ -33,14 +34,14 @@ function showSummary(summary: string): void {
   const [notes = '', ...requests] = summary.split(/\n<request>\n([^]*?)\n<\/request>/).filter(Boolean)
   showDialog((close) => (
     <Dialog
-      title="Summary"
-      description="The agent reads this in place of the older messages, which stay in the log."
+      title={t('Summary')}
+      description={t('The agent reads this in place of the older messages, which stay in the log.')}
       wide
       onClose={close}
     >
       {/* The first line is addressed to the model. */}
       <Markdown text={notes.slice(notes.indexOf('\n'))} />
-      {requests.length > 0 && <h3>Kept word for word</h3>}
+      {requests.length > 0 && <h3>{t('Kept word for word')}</h3>}
       {requests.map((text, index) => (
         <blockquote key={index} className="kept-request">
           {text}
@@ -52,18 +53,20 @@ function showSummary(summary: string): void {
 
 export function CompactionEnded({ event }: { event: SessionEvent<'compaction/end'> }): ReactNode {
   const { before, after, summary, error } = event.data
-  const change = `${formatCount(before)} → ${formatCount(after)} tokens`
+  const change = { before: formatCount(before), after: formatCount(after) }
   return (
     <div className="row compaction">
       <FoldVertical />
       <span>
         {error
-          ? `Not compacted. ${error.message}`
-          : `${summary ? 'Compacted' : 'Old tool results shortened'}: ${change}`}
+          ? t('Not compacted. {problem}', { problem: errorText(error) })
+          : summary
+            ? t('Compacted: {before} → {after} tokens', change)
+            : t('Old tool results shortened: {before} → {after} tokens', change)}
       </span>
       {summary && (
         <Button variant="ghost" onClick={() => showSummary(summary)}>
-          Read summary
+          {t('Read summary')}
         </Button>
       )}
     </div>

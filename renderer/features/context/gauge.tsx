@@ -5,6 +5,7 @@ import { breakdown, meter, usedTokens } from '#api/context'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useOptionalProjection, useOptionalSession, useProjection, useSession } from '../../app/session.tsx'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { formatCount } from '../../ui/format.ts'
 import { attempt } from '../../ui/toast.tsx'
@@ -20,9 +21,9 @@ function Details({ window, compactAt }: { window: number; compactAt: number }): 
   return (
     <>
       <div className="row">
-        <h3 className="grow">Context</h3>
+        <h3 className="grow">{t('Context')}</h3>
         <span className="faint">
-          {formatCount(usedTokens(filled))} of {formatCount(window)} tokens
+          {t('{filled} of {window} tokens', { filled: formatCount(usedTokens(filled)), window: formatCount(window) })}
         </span>
       </div>
       <div className="context-bar">
@@ -34,20 +35,20 @@ function Details({ window, compactAt }: { window: number; compactAt: number }): 
         {parts.map(({ part, label, tokens }) => (
           <li key={part} className="row">
             <span data-part={part} />
-            <span className="grow">{label}</span>
+            <span className="grow">{fromHost(label)}</span>
             <span className="faint">{formatCount(tokens)}</span>
           </li>
         ))}
       </ul>
       <div className="row">
-        <span className="grow faint">Compacts at {formatCount(compactAt)}</span>
+        <span className="grow faint">{t('Compacts at {compactAt}', { compactAt: formatCount(compactAt) })}</span>
         <Popover.Close asChild>
           <Button
             icon={FoldVertical}
             disabled={status === 'running'}
             onClick={() => attempt(call('agents.send', { id, text: '/compact' }))}
           >
-            Compact now
+            {t('Compact now')}
           </Button>
         </Popover.Close>
       </div>
@@ -66,7 +67,7 @@ export function Gauge(): ReactNode {
   return (
     <Popover.Root>
       <Popover.Trigger asChild>
-        <Button variant="ghost" aria-label={`Context: ${percent}% full`} title="Context and usage">
+        <Button variant="ghost" aria-label={t('Context: {percent}% full', { percent })} title={t('Context and usage')}>
           <span
             className="context-ring"
             data-tone={used > limits.compactAt * NEARLY_FULL ? 'warn' : 'accent'}
@@ -78,7 +79,7 @@ export function Gauge(): ReactNode {
       <Popover.Portal>
         <Popover.Content
           className="floating stack context-details"
-          aria-label="Context and usage"
+          aria-label={t('Context and usage')}
           side="top"
           align="end"
           sideOffset={8}

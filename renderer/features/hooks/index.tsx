@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { describeHook } from '#api/hooks'
 import type { SessionEvent } from '#api/log'
 import type { Feature } from '../../app/feature.ts'
+import { fromHost } from '../../language/translate.ts'
 import { Prose } from '../../ui/prose.tsx'
 import { DisclosureLine, useOpen } from '../chat/conversation/disclosure.tsx'
 
@@ -14,7 +15,7 @@ function HookRow({ event: { seq, data } }: { event: SessionEvent<'hook/ran'> }):
     <>
       <DisclosureLine open={open} toggle={toggle}>
         {data.outcome === 'failed' || data.outcome === 'skipped' ? <TriangleAlert /> : <Webhook />}
-        <span className="chat-line-name">{describeHook(data)}</span>
+        <span className="chat-line-name">{fromHost(describeHook(data))}</span>
         {!open && <span className="truncate faint">{data.text.slice(0, PREVIEW_CHARS)}</span>}
       </DisclosureLine>
       {open && (

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import type { Integrations } from '#api/endpoints/integrations'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button, CopyButton } from '../../ui/button.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { Select } from '../../ui/menu.tsx'
@@ -23,15 +24,20 @@ function KeyRow({
     return (
       <Row
         title={name}
-        description={keySource ? 'Uses the key that it has under Models.' : 'Has no key under Models.'}
+        description={keySource ? t('Uses the key that it has under Models.') : t('Has no key under Models.')}
       />
     )
   const setKey = (key: string): void => save(call('webSearch.setKey', { provider: id, key }))
   const isSaved = keySource === 'saved key'
   return (
-    <Row title={name} description={isSaved ? 'Its key is saved.' : keySource ? `Uses ${keySource}.` : 'Needs a key.'}>
+    <Row
+      title={name}
+      description={
+        isSaved ? t('Its key is saved.') : keySource ? t('Uses {keySource}.', { keySource }) : t('Needs a key.')
+      }
+    >
       {isSaved ? (
-        <Button onClick={() => setKey('')}>Remove key</Button>
+        <Button onClick={() => setKey('')}>{t('Remove key')}</Button>
       ) : (
         <form className="row" action={(form) => setKey(form.get('key') as string)}>
           <input
@@ -40,10 +46,10 @@ function KeyRow({
             type="password"
             required
             autoComplete="off"
-            placeholder="API key"
-            aria-label={`${name} key`}
+            placeholder={t('API key')}
+            aria-label={t('{name} key', { name })}
           />
-          <Button type="submit">Save</Button>
+          <Button type="submit">{t('Save')}</Button>
         </form>
       )}
     </Row>
@@ -58,26 +64,26 @@ export default function IntegrationsPage(): ReactNode {
   const save: Save = (change) => attempt(change.finally(reload))
   const toggle = (section: 'lsp' | 'agents', id: string, name: string, isOn: boolean): ReactNode => (
     <>
-      {isOn && <Badge tone="ok">On</Badge>}
+      {isOn && <Badge tone="ok">{t('On')}</Badge>}
       <Button
-        aria-label={`Turn ${isOn ? 'off' : 'on'} ${name}`}
+        aria-label={isOn ? t('Turn off {name}', { name }) : t('Turn on {name}', { name })}
         onClick={() => save(call('integrations.enable', { section, id, enabled: !isOn }))}
       >
-        {isOn ? 'Turn off' : 'Turn on'}
+        {isOn ? t('Turn off') : t('Turn on')}
       </Button>
     </>
   )
-  const choices = [{ id: 'auto', name: 'Automatic' }, ...search.providers, { id: 'off', name: 'Off' }]
+  const choices = [{ id: 'auto', name: t('Automatic') }, ...search.providers, { id: 'off', name: t('Off') }]
   const missing = servers.filter(({ state }) => state === 'missing').map(({ name }) => name)
   return (
     <>
-      <RowGroup title="Web search">
+      <RowGroup title={t('Web search')}>
         <Row
-          title="Provider"
-          description="Automatic takes the first that has a key, and DeepSeek only for its own models."
+          title={t('Provider')}
+          description={t('Automatic takes the first that has a key, and DeepSeek only for its own models.')}
         >
           <Select
-            label="Search provider"
+            label={t('Search provider')}
             variant="secondary"
             value={search.choice}
             options={choices.map(({ id, name }) => ({ value: id, label: name }))}
@@ -88,25 +94,27 @@ export default function IntegrationsPage(): ReactNode {
           <KeyRow key={provider.id} provider={provider} save={save} />
         ))}
       </RowGroup>
-      <RowGroup title="Other agents as subagents">
+      <RowGroup title={t('Other agents as subagents')}>
         {agents.map(({ id, name, enabled, installed, install, limits, command }) => (
           <Row
             key={id}
             title={name}
             description={
               <>
-                Runs outside Bridle’s sandbox, with your rights. {limits}
-                {!installed && <div className="mono">{install ?? `${command[0]} was not found.`}</div>}
+                {t('Runs outside Bridle’s sandbox, with your rights. {limits}', { limits: fromHost(limits) })}
+                {!installed && (
+                  <div className="mono">{install ?? t('{command} was not found.', { command: command[0] })}</div>
+                )}
               </>
             }
           >
             {!installed && install && <CopyButton text={install} />}
-            {!installed && <Badge tone="warn">Not installed</Badge>}
+            {!installed && <Badge tone="warn">{t('Not installed')}</Badge>}
             {(installed || enabled) && toggle('agents', id, name, enabled)}
           </Row>
         ))}
       </RowGroup>
-      <RowGroup title="Language servers">
+      <RowGroup title={t('Language servers')}>
         {servers
           .filter(({ state }) => state !== 'missing')
           .map(({ name, extensions, state }) => (
@@ -116,8 +124,8 @@ export default function IntegrationsPage(): ReactNode {
           ))}
         {missing.length > 0 && (
           <Row
-            title="Not on your PATH"
-            description={`${missing.join(', ')}. Add any other under lsp in settings.yaml.`}
+            title={t('Not on your PATH')}
+            description={t('{missing}. Add any other under lsp in settings.yaml.', { missing: missing.join(', ') })}
           />
         )}
       </RowGroup>

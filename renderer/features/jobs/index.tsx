@@ -2,6 +2,7 @@ import { Activity, SquareTerminal } from 'lucide-react'
 import { lazy } from 'react'
 import type { Feature } from '../../app/feature.ts'
 import { toggleBottomPanel } from '../../app/state/layout.ts'
+import { t } from '../../language/translate.ts'
 import { CallJobs, JobsPanel, JobsSection } from './jobs.tsx'
 import { noteTerminalOpenings } from './state.ts'
 import './jobs.css'
@@ -12,11 +13,16 @@ export default {
   rightPanel: [JobsSection],
   toolExtras: [CallJobs],
   bottomPanels: [
-    { id: 'terminal', title: 'Terminal', icon: SquareTerminal, Component: lazy(() => import('./terminal-panel.tsx')) },
-    { id: 'jobs', title: 'Jobs', icon: Activity, Component: JobsPanel },
+    {
+      id: 'terminal',
+      title: t('Terminal'),
+      icon: SquareTerminal,
+      Component: lazy(() => import('./terminal-panel.tsx')),
+    },
+    { id: 'jobs', title: t('Jobs'), icon: Activity, Component: JobsPanel },
   ],
   commands: [
-    { title: 'Show or hide the terminal', menu: 'view', keys: ['Ctrl+`'], run: () => toggleBottomPanel('terminal') },
-    { title: 'Show or hide the output of jobs', menu: 'view', run: () => toggleBottomPanel('jobs') },
+    { title: t('Show or hide the terminal'), menu: 'view', keys: ['Ctrl+`'], run: () => toggleBottomPanel('terminal') },
+    { title: t('Show or hide the output of jobs'), menu: 'view', run: () => toggleBottomPanel('jobs') },
   ],
 } satisfies Feature

@@ -1,6 +1,7 @@
 import type { Terminal } from '@xterm/xterm'
 import { useCallback, useEffect, useState, type ReactNode } from 'react'
 import type { Job } from '#api/jobs'
+import { t } from '../../language/translate.ts'
 import { Xterm } from './xterm.tsx'
 
 const RESET = '\x1bc'
@@ -24,5 +25,5 @@ export default function JobOutput({ job: { kind, output, outputLength } }: { job
     return () => setShow(undefined)
   }, [])
   useEffect(() => show?.(output, outputLength), [show, output, outputLength])
-  return <Xterm label="Output" readOnly agentSized={kind === 'terminal'} connect={connect} />
+  return <Xterm label={t('Output')} readOnly agentSized={kind === 'terminal'} connect={connect} />
 }

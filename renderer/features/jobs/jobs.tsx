@@ -4,6 +4,7 @@ import type { ToolItem } from '#api/conversation'
 import { jobList, type Job } from '#api/jobs'
 import { call } from '../../app/connection.ts'
 import { useOptionalProjection, useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { t } from '../../language/translate.ts'
 import { IconButton, ListButton } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, Loading } from '../../ui/empty-state.tsx'
@@ -24,11 +25,11 @@ const ENDED_SHOWN = 5
 const firstLine = ({ title }: Job): string => title.trim().split('\n')[0]!
 
 const lastLine = ({ output, summary }: Job): string =>
-  summary ?? (plainOutput(output.slice(-2000)).split('\n').at(-1) || 'No output')
+  summary ?? (plainOutput(output.slice(-2000)).split('\n').at(-1) || t('No output'))
 
 function JobStatus({ job: { status } }: { job: Job }): ReactNode {
   return status === 'interrupted' ? (
-    <StatusDot status="stopped" label="Cut off when Bridle quit" />
+    <StatusDot status="stopped" label={t('Cut off when Bridle quit')} />
   ) : (
     <StatusDot status={status} />
   )
@@ -43,8 +44,8 @@ function Outcome({ job: { status, startedAt, endedAt, exitCode } }: { job: Job }
   const { readOnly } = useSessionScope()
   const { updatedAt } = useSession()
   // The end of such a job is logged only when the session is next opened.
-  if (status === 'interrupted') return 'cut off'
-  if (exitCode) return `exit ${exitCode}`
+  if (status === 'interrupted') return t('cut off')
+  if (exitCode) return t('exit {exitCode}', { exitCode })
   return endedAt || readOnly ? formatDuration((endedAt ?? updatedAt) - startedAt) : <RunningFor since={startedAt} />
 }
 
@@ -60,12 +61,12 @@ function Actions({ job }: { job: Job }): ReactNode {
   }
   return (
     <>
-      {job.rerun && <IconButton icon={RotateCw} label="Run again" disabled={rerunning} onClick={rerun} />}
+      {job.rerun && <IconButton icon={RotateCw} label={t('Run again')} disabled={rerunning} onClick={rerun} />}
       {job.status === 'running' && (
         <IconButton
           icon={Square}
           className="job-stop"
-          label="Stop job"
+          label={t('Stop job')}
           onClick={() => attempt(call('jobs.stop', target))}
         />
       )}
@@ -79,13 +80,15 @@ function JobDetail({ job }: { job: Job }): ReactNode {
       <div className="stack job-workflow">
         <WorkflowProgress job={job} />
         {job.output && <pre>{job.output.slice(-20_000)}</pre>}
-        {job.summary && <pre aria-label="Result">{job.summary}</pre>}
+        {job.summary && <pre aria-label={t('Result')}>{job.summary}</pre>}
       </div>
     )
   }
   if (!job.output) {
     return (
-      <p className="faint job-note">{job.summary ?? (job.status === 'running' ? 'No output yet.' : 'No output.')}</p>
+      <p className="faint job-note">
+        {job.summary ?? (job.status === 'running' ? t('No output yet.') : t('No output.'))}
+      </p>
     )
   }
   return (
@@ -133,8 +136,8 @@ export function JobsSection(): ReactNode {
   if (running.length + ended.length === 0) return null
   return (
     <PanelSection
-      title="Jobs"
-      aside={running.length > 0 && <span className="job-count">{running.length} running</span>}
+      title={t('Jobs')}
+      aside={running.length > 0 && <span className="job-count">{t('{count} running', { count: running.length })}</span>}
     >
       <ul className="job-list">
         {[...running, ...ended.toReversed()].map((job) => (
@@ -151,10 +154,10 @@ function JobBrowser({ jobs }: { jobs: Job[] }): ReactNode {
   const shown = jobs.find((job) => job.id === selectedId) ?? jobs.at(-1)!
   return (
     <div className="columns">
-      <div className="column" role="group" aria-label="Job output" key={id}>
+      <div className="column" role="group" aria-label={t('Job output')} key={id}>
         <JobDetail job={shown} />
       </div>
-      <ul className="job-list job-switch" aria-label="All jobs">
+      <ul className="job-list job-switch" aria-label={t('All jobs')}>
         {jobs.toReversed().map((job) => (
           <JobRow key={job.id} job={job} current={job === shown} />
         ))}
@@ -167,8 +170,8 @@ export function JobsPanel(): ReactNode {
   const jobs = useOptionalProjection(jobList)?.filter(({ childId }) => !childId)
   if (jobs?.length) return <JobBrowser jobs={jobs} />
   return (
-    <EmptyState icon={Activity} title="No jobs">
-      Servers, long commands and workflows that this agent starts appear here.
+    <EmptyState icon={Activity} title={t('No jobs')}>
+      {t('Servers, long commands and workflows that this agent starts appear here.')}
     </EmptyState>
   )
 }

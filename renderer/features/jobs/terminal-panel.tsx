@@ -6,6 +6,7 @@ import { call, subscribe } from '../../app/connection.ts'
 import { useFeed } from '../../app/queries.ts'
 import { useTab } from '../../app/session.tsx'
 import { useSummary, useTitle } from '../../app/state/sessions.ts'
+import { t } from '../../language/translate.ts'
 import { Button, IconButton, ListButton } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -70,7 +71,7 @@ function connect(terminal: Terminal, id: string, isAgents: boolean): () => void 
 function LiveTerminal({ info: { id, ownerId } }: { info: TerminalInfo }): ReactNode {
   const isAgents = ownerId !== undefined
   const attach = useCallback((terminal: Terminal) => connect(terminal, id, isAgents), [id, isAgents])
-  return <Xterm label="Terminal input" agentSized={isAgents} connect={attach} />
+  return <Xterm label={t('Terminal input')} agentSized={isAgents} connect={attach} />
 }
 
 function TerminalRow({ info: { id, title, ownerId }, current }: { info: TerminalInfo; current: boolean }): ReactNode {
@@ -79,7 +80,11 @@ function TerminalRow({ info: { id, title, ownerId }, current }: { info: Terminal
     <li className="row job-row">
       <ListButton
         icon={ownerId ? Bot : SquareTerminal}
-        title={ownerId ? `${title}\nOpened by ${owner}, in the sandbox` : 'Your own shell, outside the sandbox'}
+        title={
+          ownerId
+            ? t('{title}\nOpened by {owner}, in the sandbox', { title, owner })
+            : t('Your own shell, outside the sandbox')
+        }
         aria-current={current}
         onClick={() => select(id)}
       >
@@ -88,7 +93,7 @@ function TerminalRow({ info: { id, title, ownerId }, current }: { info: Terminal
       </ListButton>
       <IconButton
         icon={X}
-        label="Close terminal"
+        label={t('Close terminal')}
         onClick={() => void call('terminals.close', { id }).catch(unlessClosed)}
       />
     </li>
@@ -113,21 +118,21 @@ export default function TerminalPanel(): ReactNode {
   if (!shown) {
     const action = (
       <Button icon={Plus} onClick={() => openShell(cwd)}>
-        New shell
+        {t('New shell')}
       </Button>
     )
-    return <EmptyState icon={SquareTerminal} title="No terminal is open" action={action} />
+    return <EmptyState icon={SquareTerminal} title={t('No terminal is open')} action={action} />
   }
   return (
     <div className="columns">
       <LiveTerminal key={shown.id} info={shown} />
-      <ul className="job-list job-switch" aria-label="Terminals">
+      <ul className="job-list job-switch" aria-label={t('Terminals')}>
         {terminals.map((info) => (
           <TerminalRow key={info.id} info={info} current={info === shown} />
         ))}
         <li>
           <ListButton icon={Plus} onClick={() => openShell(cwd)}>
-            New shell
+            {t('New shell')}
           </ListButton>
         </li>
       </ul>

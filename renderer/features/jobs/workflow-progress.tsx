@@ -2,6 +2,7 @@ import { useState, type ReactNode } from 'react'
 import { workflowSteps, type Job, type WorkflowStep } from '#api/jobs'
 import { useProjection, useSessionScope } from '../../app/session.tsx'
 import { useStatus } from '../../app/state/sessions.ts'
+import { t } from '../../language/translate.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
 import { StatusDot } from '../../ui/status.tsx'
 import { openChild } from './state.ts'
@@ -38,7 +39,13 @@ function Phase({ title, steps }: { title: string; steps: WorkflowStep[] }): Reac
           ))}
         </span>
         <small className="faint">
-          {count('done')} of {steps.length} done{count('failed') > 0 && `, ${count('failed')} failed`}
+          {count('failed') > 0
+            ? t('{done} of {count} done, {failed} failed', {
+                done: count('done'),
+                count: steps.length,
+                failed: count('failed'),
+              })
+            : t('{done} of {count} done', { done: count('done'), count: steps.length })}
         </small>
       </header>
       <ul className="job-list">
@@ -48,7 +55,7 @@ function Phase({ title, steps }: { title: string; steps: WorkflowStep[] }): Reac
       </ul>
       {shown.length < steps.length && (
         <Button variant="ghost" onClick={() => setShowsAll(true)}>
-          Show all {steps.length}
+          {t('Show all {count}', { count: steps.length })}
         </Button>
       )}
     </section>
@@ -59,8 +66,8 @@ export function WorkflowProgress({ job }: { job: Job }): ReactNode {
   const steps = useProjection(workflowSteps)[job.id]
   if (!steps) return null
   return (
-    <div className="workflow" role="group" aria-label="Workflow progress">
-      {[...Map.groupBy(steps, ({ phase }) => phase ?? 'Agents')].map(([title, own]) => (
+    <div className="workflow" role="group" aria-label={t('Workflow progress')}>
+      {[...Map.groupBy(steps, ({ phase }) => phase ?? t('Agents'))].map(([title, own]) => (
         <Phase key={title} title={title} steps={own} />
       ))}
     </div>

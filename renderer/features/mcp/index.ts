@@ -2,10 +2,11 @@ import { Cable } from 'lucide-react'
 import { lazy } from 'react'
 import type { Feature } from '../../app/feature.ts'
 import { openSettings } from '../../app/state/layout.ts'
+import { t } from '../../language/translate.ts'
 
 export default {
   settingsPages: [
-    { id: 'mcp', title: 'MCP servers', icon: Cable, Component: lazy(() => import('./servers-page.tsx')) },
+    { id: 'mcp', title: t('MCP servers'), icon: Cable, Component: lazy(() => import('./servers-page.tsx')) },
   ],
-  commands: [{ title: 'MCP servers', run: () => openSettings('mcp') }],
+  commands: [{ title: t('MCP servers'), run: () => openSettings('mcp') }],
 } satisfies Feature

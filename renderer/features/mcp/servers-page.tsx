@@ -6,6 +6,7 @@ import { useFeed } from '../../app/queries.ts'
 import { openSettings } from '../../app/state/layout.ts'
 import { useProjects } from '../../app/state/projects.ts'
 import { focusedTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { Select } from '../../ui/menu.tsx'
@@ -44,19 +45,26 @@ function ServerRow({ cwd, server }: { cwd: string; server: ServerStatus }): Reac
       {warnings.map((warning) => (
         <span key={warning}>{warning}</span>
       ))}
-      {signInUrl && <ExternalLink href={signInUrl}>Open the sign-in page at {new URL(signInUrl).host}</ExternalLink>}
-      <Lines summary="Its last output" text={log} />
-      <Lines summary={`Tools: ${tools.length}, prompts: ${prompts}`} text={tools.join('\n')} />
+      {signInUrl && (
+        <ExternalLink href={signInUrl}>
+          {t('Open the sign-in page at {host}', { host: new URL(signInUrl).host })}
+        </ExternalLink>
+      )}
+      <Lines summary={t('Its last output')} text={log} />
+      <Lines
+        summary={t('Tools: {count}, prompts: {prompts}', { count: tools.length, prompts })}
+        text={tools.join('\n')}
+      />
     </span>
   )
   return (
     <Row title={name} description={details}>
       <Badge tone={TONES[state]}>{STATE_LABELS[state]}</Badge>
-      {state === 'untrusted' && <Button onClick={() => openSettings('permissions')}>Review</Button>}
-      {state === 'signed-out' && action('Sign in', 'mcp.signIn')}
-      {state === 'connected' && isSignedIn && action('Sign out', 'mcp.signOut')}
-      {state === 'stopped' && action('Start', 'mcp.restart')}
-      {target && ['starting', 'connected', 'failed'].includes(state) && action('Restart', 'mcp.restart')}
+      {state === 'untrusted' && <Button onClick={() => openSettings('permissions')}>{t('Review')}</Button>}
+      {state === 'signed-out' && action(t('Sign in'), 'mcp.signIn')}
+      {state === 'connected' && isSignedIn && action(t('Sign out'), 'mcp.signOut')}
+      {state === 'stopped' && action(t('Start'), 'mcp.restart')}
+      {target && ['starting', 'connected', 'failed'].includes(state) && action(t('Restart'), 'mcp.restart')}
     </Row>
   )
 }
@@ -67,9 +75,10 @@ function Servers({ cwd }: { cwd: string }): ReactNode {
   if (!data) return <Loading />
   if (data.length === 0) {
     return (
-      <EmptyState icon={Cable} title="No servers">
-        List them under mcpServers, in mcp.json in Bridle’s home or in a project’s .mcp.json. Those of Claude Code and
-        Codex are used too.
+      <EmptyState icon={Cable} title={t('No servers')}>
+        {t(
+          'List them under mcpServers, in mcp.json in Bridle’s home or in a project’s .mcp.json. Those of Claude Code and Codex are used too.',
+        )}
       </EmptyState>
     )
   }
@@ -86,8 +95,8 @@ export default function ServersPage(): ReactNode {
   const cwd = chosen ?? projects[0]?.path
   if (!cwd) {
     return (
-      <EmptyState icon={Cable} title="No project">
-        Servers run for a project. Add one to see them.
+      <EmptyState icon={Cable} title={t('No project')}>
+        {t('Servers run for a project. Add one to see them.')}
       </EmptyState>
     )
   }
@@ -95,8 +104,10 @@ export default function ServersPage(): ReactNode {
   return (
     <>
       <div className="row">
-        <span className="grow faint">A project’s agents share its servers, which start with the first turn.</span>
-        <Select label="Project" icon={Folder} value={cwd} options={options} onChange={choose} />
+        <span className="grow faint">
+          {t('A project’s agents share its servers, which start with the first turn.')}
+        </span>
+        <Select label={t('Project')} icon={Folder} value={cwd} options={options} onChange={choose} />
       </div>
       <Servers cwd={cwd} />
     </>

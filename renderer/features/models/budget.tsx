@@ -6,6 +6,7 @@ import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useOptionalProjection, useOptionalSession, useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog, showDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -37,32 +38,32 @@ function BudgetDialog({ limit, description, save, onClose }: BudgetDialogProps):
   }
   const footer = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={onClose}>{t('Cancel')}</Button>
       <Button type="submit" form="budget" variant="primary" disabled={busy}>
-        Save
+        {t('Save')}
       </Button>
     </>
   )
   return (
-    <Dialog title="Budget" description={description} footer={footer} onClose={onClose}>
+    <Dialog title={t('Budget')} description={description} footer={footer} onClose={onClose}>
       <form id="budget" className="stack" action={() => run(submit)}>
         <Field
-          label="US dollars"
-          hint="Only models with a known price count."
+          label={t('US dollars')}
+          hint={t('Only models with a known price count.')}
           type="number"
           min="0.01"
           step="0.01"
-          placeholder="No limit"
+          placeholder={t('No limit')}
           value={dollars}
           onChange={({ target }) => setDollars(target.value)}
         />
         <Field
-          label="Tokens"
-          hint="Input, cached input and output of every request."
+          label={t('Tokens')}
+          hint={t('Input, cached input and output of every request.')}
           error={error}
           type="number"
           min="1"
-          placeholder="No limit"
+          placeholder={t('No limit')}
           value={tokens}
           onChange={({ target }) => setTokens(target.value)}
         />
@@ -77,12 +78,17 @@ export function showBudget(props: Omit<BudgetDialogProps, 'onClose'>): void {
 
 export async function editBudget(id: string, afterwards?: () => unknown): Promise<void> {
   const { limit, spent } = await call('budget.get', { id })
-  const description = `With its subagents, this agent has spent ${formatCost(spent.dollars)} and ${formatCount(spent.tokens)} tokens. It stops at either limit.`
+  const description = t(
+    'With its subagents, this agent has spent {dollars} and {tokens} tokens. It stops at either limit.',
+    { dollars: formatCost(spent.dollars), tokens: formatCount(spent.tokens) },
+  )
   showBudget({ limit, description, save: (chosen) => call('budget.set', { id, limit: chosen }).then(afterwards) })
 }
 
 export function budgetText({ dollars, tokens }: Budget): string {
-  return [dollars && formatCost(dollars), tokens && `${formatCount(tokens)} tokens`].filter(Boolean).join(' or ')
+  const [cost, count] = [dollars && formatCost(dollars), tokens && formatCount(tokens)]
+  if (!count) return cost || ''
+  return cost ? t('{cost} or {count} tokens', { cost, count }) : t('{count} tokens', { count })
 }
 
 const chosenBudget = latest('budget/set')
@@ -98,10 +104,12 @@ export function BudgetButton(): ReactNode {
 
   const { tokens = 0, dollars = 0 } = data?.spent ?? {}
   const share = Math.max(tokens / (limit.tokens ?? Infinity), dollars / (limit.dollars ?? Infinity))
-  const text = budgetText(limit) && `${Math.floor(Math.min(share, 1) * 100)}% of ${budgetText(limit)}`
+  const text =
+    budgetText(limit) &&
+    t('{percent}% of {limit}', { percent: Math.floor(Math.min(share, 1) * 100), limit: budgetText(limit) })
   function edit(): void {
     if (session) return attempt(editBudget(session.id))
-    const description = 'The agent and its subagents stop at either limit.'
+    const description = t('The agent and its subagents stop at either limit.')
     showBudget({ limit, description, save: (budget) => setTabOptions(tab, { budget }) })
   }
   return (
@@ -109,8 +117,8 @@ export function BudgetButton(): ReactNode {
       className={text ? 'select' : 'icon-button'}
       variant="ghost"
       icon={Wallet}
-      title="Budget"
-      aria-label={`Budget: ${text || 'no limit'}`}
+      title={t('Budget')}
+      aria-label={text ? t('Budget: {spent}', { spent: text }) : t('Budget: no limit')}
       onClick={edit}
     >
       {text && <span className="truncate">{text}</span>}

@@ -3,6 +3,7 @@ import { useId, useState, type ReactNode } from 'react'
 import type { LocalServer, ProviderStatus } from '#api/endpoints/models'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { ErrorState } from '../../ui/empty-state.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -22,8 +23,8 @@ function KeyForm({ provider, onDone }: { provider: ProviderStatus; onDone(): voi
 
   async function save(): Promise<void> {
     const warning = await call('providers.saveKey', { id, key })
-    if (warning) toast(`The key is saved, but its test failed. ${warning}`, { tone: 'danger' })
-    else toast(`${name} is connected.`)
+    if (warning) toast(t('The key is saved, but its test failed. {warning}', { warning }), { tone: 'danger' })
+    else toast(t('{name} is connected.', { name }))
     onDone()
   }
 
@@ -38,11 +39,11 @@ function KeyForm({ provider, onDone }: { provider: ProviderStatus; onDone(): voi
     <form className="stack" action={() => run(save)}>
       {takesKey && (
         <Field
-          label="API key"
+          label={t('API key')}
           type="password"
           autoComplete="off"
           required
-          hint="It is kept on this computer, and sent only to this provider."
+          hint={t('It is kept on this computer, and sent only to this provider.')}
           error={error}
           value={key}
           onChange={({ target }) => setKey(target.value)}
@@ -51,15 +52,17 @@ function KeyForm({ provider, onDone }: { provider: ProviderStatus; onDone(): voi
       <div className="row models-actions">
         {takesKey && (
           <Button type="submit" variant="primary" disabled={busy}>
-            {busy ? 'Testing…' : 'Test and save'}
+            {busy ? t('Testing…') : t('Test and save')}
           </Button>
         )}
         {signIns.map((each) => (
           <Button key={each.id} onClick={() => setMethod(each.id)}>
-            {each.label}
+            {fromHost(each.label)}
           </Button>
         ))}
-        {ready && needsDefault && <Button onClick={() => run(adopt)}>Use {source ?? name}</Button>}
+        {ready && needsDefault && (
+          <Button onClick={() => run(adopt)}>{t('Use {source}', { source: source ?? name })}</Button>
+        )}
       </div>
     </form>
   )
@@ -72,13 +75,13 @@ function ServerForm({ onDone }: { onDone(): void }): ReactNode {
   const { busy, error, run } = useAction()
   const add = (server: { url: string; key?: string }): void =>
     run(async () => {
-      toast(`The server is added, as ${await call('providers.addServer', server)}.`)
+      toast(t('The server is added, as {value}.', { value: await call('providers.addServer', server) }))
       onDone()
     })
   return (
     <form className="stack" action={() => add({ url, key })}>
       <Field
-        label="Server URL"
+        label={t('Server URL')}
         required
         placeholder="http://localhost:11434/v1"
         error={error}
@@ -86,7 +89,7 @@ function ServerForm({ onDone }: { onDone(): void }): ReactNode {
         onChange={({ target }) => setUrl(target.value)}
       />
       <Field
-        label="API key, if it needs one"
+        label={t('API key, if it needs one')}
         type="password"
         autoComplete="off"
         value={key}
@@ -94,21 +97,21 @@ function ServerForm({ onDone }: { onDone(): void }): ReactNode {
       />
       <div className="row models-actions">
         <Button type="submit" variant="primary" disabled={busy}>
-          Connect
+          {t('Connect')}
         </Button>
         <Button icon={Radar} disabled={busy} onClick={() => run(() => call('providers.findLocal', {}).then(setFound))}>
-          Find servers on this computer
+          {t('Find servers on this computer')}
         </Button>
       </div>
       {found?.length === 0 && (
         <p className="faint" role="status">
-          Ollama, LM Studio and llama.cpp did not answer on their usual ports.
+          {t('Ollama, LM Studio and llama.cpp did not answer on their usual ports.')}
         </p>
       )}
       {found?.map(({ id, name, url: at, models }) => (
-        <Row key={id} title={name} description={models.join(', ') || 'It has no model yet'}>
+        <Row key={id} title={name} description={models.join(', ') || t('It has no model yet')}>
           <Button disabled={busy || models.length === 0} onClick={() => add({ url: at })}>
-            Add {name}
+            {t('Add {name}', { name })}
           </Button>
         </Row>
       ))}
@@ -129,27 +132,27 @@ export default function ConnectForm({
   const [picked, setPicked] = useState(wanted)
   const needsDefault = useModelSettings()?.ready === false
   if (error) return <ErrorState error={error} retry={reload} />
-  if (!providers) return <p className="faint">Loading the providers…</p>
+  if (!providers) return <p className="faint">{t('Loading the providers…')}</p>
   // Where the default does not work, one whose key is already in the environment is the quickest start.
   const id = picked ?? (providers.find(({ ready }) => ready === needsDefault) ?? providers[0])?.id
   const provider = providers.find((each) => each.id === id)
   return (
     <div className="stack">
-      <div className="row models-actions" role="group" aria-label="Kind of provider">
+      <div className="row models-actions" role="group" aria-label={t('Kind of provider')}>
         <Button
           variant={provider ? 'secondary' : 'ghost'}
           aria-pressed={Boolean(provider)}
           onClick={() => setPicked(wanted)}
         >
-          Key or sign-in
+          {t('Key or sign-in')}
         </Button>
         <Button variant={provider ? 'ghost' : 'secondary'} aria-pressed={!provider} onClick={() => setPicked(SERVER)}>
-          Local or compatible server
+          {t('Local or compatible server')}
         </Button>
       </div>
       {provider && (
         <div className="field">
-          <label htmlFor={selectId}>Provider</label>
+          <label htmlFor={selectId}>{t('Provider')}</label>
           <select id={selectId} className="input" value={id} onChange={({ target }) => setPicked(target.value)}>
             {providers.map((each) => (
               <option key={each.id} value={each.id}>

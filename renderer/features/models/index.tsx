@@ -2,6 +2,7 @@ import { Cpu } from 'lucide-react'
 import { lazy } from 'react'
 import { call } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
+import { t } from '../../language/translate.ts'
 import { BudgetButton } from './budget.tsx'
 import { FailureRemedy, FirstRun, ModelSwitch, Repair, RetryNotice, SetupNotice } from './notices.tsx'
 import { TabModelPicker } from './picker.tsx'
@@ -12,7 +13,9 @@ export default {
   order: 20,
   start: [followSettings],
   firstRun: [FirstRun],
-  settingsPages: [{ id: 'models', title: 'Models', icon: Cpu, Component: lazy(() => import('./settings-page.tsx')) }],
+  settingsPages: [
+    { id: 'models', title: t('Models'), icon: Cpu, Component: lazy(() => import('./settings-page.tsx')) },
+  ],
   composerControls: [TabModelPicker],
   composerStatus: [BudgetButton],
   aboveComposer: [SetupNotice, RetryNotice],

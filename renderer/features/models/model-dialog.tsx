@@ -1,10 +1,11 @@
 import { Check } from 'lucide-react'
 import { useEffect, useId, useState, type KeyboardEvent, type ReactNode } from 'react'
 import type { ModelInfo, ProviderStatus } from '#api/endpoints/models'
-import { describeError, type ModelRef } from '#api/log'
+import { type ModelRef } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { openSettings } from '../../app/state/layout.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -23,7 +24,7 @@ function useListings(providers: ProviderStatus[] | undefined): Listings {
       void call('models.list', { provider: id })
         .then(
           (models) => ({ models }),
-          (error: unknown) => ({ error: describeError(error).message }),
+          (error: unknown) => ({ error: errorText(error) }),
         )
         .then((listing) => setListings((known) => ({ ...known, [id]: listing })))
     }
@@ -32,8 +33,11 @@ function useListings(providers: ProviderStatus[] | undefined): Listings {
 }
 
 function facts({ contextWindow, images, prices }: ModelInfo): string {
-  const cost = prices && `${formatCost(prices.input)} in, ${formatCost(prices.output)} out`
-  return [`${formatCount(contextWindow)} context`, images && 'images', cost].filter(Boolean).join(' · ')
+  const cost =
+    prices && t('{input} in, {output} out', { input: formatCost(prices.input), output: formatCost(prices.output) })
+  return [t('{contextWindow} context', { contextWindow: formatCount(contextWindow) }), images && 'images', cost]
+    .filter(Boolean)
+    .join(' · ')
 }
 
 interface Props {
@@ -87,19 +91,19 @@ export default function ModelDialog({ current, onChoose, onClose }: Props): Reac
 
   return (
     <Dialog
-      title="Choose a model"
-      description="Prices are for a million tokens."
+      title={t('Choose a model')}
+      description={t('Prices are for a million tokens.')}
       onClose={onClose}
-      footer={<Button onClick={manage}>Add a provider</Button>}
+      footer={<Button onClick={manage}>{t('Add a provider')}</Button>}
     >
       <input
         className="input"
         role="combobox"
-        aria-label="Search models"
+        aria-label={t('Search models')}
         aria-expanded
         aria-controls={listId}
         aria-activedescendant={shown[active] && `${listId}-${active}`}
-        placeholder="Search models"
+        placeholder={t('Search models')}
         value={query}
         onKeyDown={onKeyDown}
         onChange={({ target }) => {
@@ -107,7 +111,7 @@ export default function ModelDialog({ current, onChoose, onClose }: Props): Reac
           setMoved(0)
         }}
       />
-      <div id={listId} className="models-list" role="listbox" aria-label="Models">
+      <div id={listId} className="models-list" role="listbox" aria-label={t('Models')}>
         {shown.map(({ provider, model }, index) => (
           <div key={`${provider.id}/${model.id}`} role="presentation">
             {shown[index - 1]?.provider !== provider && <div className="menu-heading">{provider.name}</div>}
@@ -123,13 +127,13 @@ export default function ModelDialog({ current, onChoose, onClose }: Props): Reac
                 {model.name}
                 <small>{facts(model)}</small>
               </span>
-              {index === chosen && <Check aria-label="In use" />}
+              {index === chosen && <Check aria-label={t('In use')} />}
             </div>
           </div>
         ))}
       </div>
       {matches.length > shown.length && (
-        <p className="faint">{matches.length - shown.length} more: type to narrow the list.</p>
+        <p className="faint">{t('{count} more: type to narrow the list.', { count: matches.length - shown.length })}</p>
       )}
       {ready.map(
         ({ id, name }) =>
@@ -142,7 +146,7 @@ export default function ModelDialog({ current, onChoose, onClose }: Props): Reac
       {error && <ErrorState error={error} retry={reload} />}
       {shown.length === 0 && isLoading && <Loading />}
       {shown.length === 0 && !isLoading && !error && (
-        <p className="faint">{ready.length > 0 ? 'No model matches.' : 'No provider is set up yet.'}</p>
+        <p className="faint">{ready.length > 0 ? t('No model matches.') : t('No provider is set up yet.')}</p>
       )}
     </Dialog>
   )

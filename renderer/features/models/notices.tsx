@@ -6,6 +6,7 @@ import { retryWait, type RetryWait } from '#api/retry'
 import { call } from '../../app/connection.ts'
 import { SessionContext, useOptionalProjection, useSession, useSessionScope } from '../../app/session.tsx'
 import { openSettings } from '../../app/state/layout.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { formatDuration } from '../../ui/format.ts'
@@ -23,9 +24,9 @@ export function SettingsProblem(): ReactNode {
   const { problem, values } = useModelSettings() ?? {}
   if (!problem) return null
   return (
-    <Callout icon={FileWarning} tone="danger" title="The settings file has a mistake">
+    <Callout icon={FileWarning} tone="danger" title={t('The settings file has a mistake')}>
       <p role="alert">{problem}</p>
-      <p>{values ? 'The last good settings apply until you fix it.' : 'No model is used until you fix it.'}</p>
+      <p>{values ? t('The last good settings apply until you fix it.') : t('No model is used until you fix it.')}</p>
     </Callout>
   )
 }
@@ -36,7 +37,7 @@ export function FirstRun(): ReactNode {
   if (!settings || settings.ready) return null
   return (
     <div className="stack">
-      <h3>Connect a model</h3>
+      <h3>{t('Connect a model')}</h3>
       <ConnectForm />
     </div>
   )
@@ -47,18 +48,23 @@ export function SetupNotice(): ReactNode {
   const model = useTabModel()
   if (settings?.problem) return <SettingsProblem />
   if (!settings || settings.ready || model?.provider !== settings.values?.model.provider) return null
-  const action = <Button onClick={openModels}>Connect a model</Button>
-  return <Callout icon={KeyRound} tone="warn" title="This model’s provider is not set up" actions={action} />
+  const action = <Button onClick={openModels}>{t('Connect a model')}</Button>
+  return <Callout icon={KeyRound} tone="warn" title={t('This model’s provider is not set up')} actions={action} />
 }
 
 function Countdown({ wait: { error, attempt: next, maxAttempts, until } }: { wait: RetryWait }): ReactNode {
   const { id } = useSession()
   const seconds = Math.max(1, Math.ceil((until - useNow(500)) / 1000))
   const left = seconds < 60 ? `${seconds}s` : formatDuration(seconds * 1000)
-  const action = <Button onClick={() => attempt(call('agents.retryNow', { id }))}>Retry now</Button>
+  const action = <Button onClick={() => attempt(call('agents.retryNow', { id }))}>{t('Retry now')}</Button>
   return (
-    <Callout icon={Hourglass} tone="warn" title={`Attempt ${next} of ${maxAttempts} in ${left}`} actions={action}>
-      {error.message}
+    <Callout
+      icon={Hourglass}
+      tone="warn"
+      title={t('Attempt {next} of {maxAttempts} in {left}', { next, maxAttempts, left })}
+      actions={action}
+    >
+      {errorText(error)}
     </Callout>
   )
 }
@@ -73,9 +79,11 @@ const FIXED_IN_SETTINGS = /CREDENTIAL|NO_BALANCE|NO_PROVIDER|BAD_ENDPOINT|BAD_SE
 export function FailureRemedy({ item: { error } }: { item: TurnEndItem }): ReactNode {
   const { id } = useSession()
   if (useSessionScope().readOnly || !error) return null
-  if (FIXED_IN_SETTINGS.test(error.code)) return <Button onClick={openModels}>Open the model settings</Button>
+  if (FIXED_IN_SETTINGS.test(error.code)) return <Button onClick={openModels}>{t('Open the model settings')}</Button>
   if (error.code !== 'BUDGET_EXCEEDED') return null
-  return <Button onClick={() => attempt(editBudget(id, () => call('agents.wake', { id })))}>Raise the budget</Button>
+  return (
+    <Button onClick={() => attempt(editBudget(id, () => call('agents.wake', { id })))}>{t('Raise the budget')}</Button>
+  )
 }
 
 export function ModelSwitch({ event: { seq, data } }: { event: SessionEvent<'model/selected'> }): ReactNode {
@@ -84,16 +92,17 @@ export function ModelSwitch({ event: { seq, data } }: { event: SessionEvent<'mod
   return (
     <div className="row models-event">
       <Cpu />
-      Switched to {name}
-      {data.model.effort && `, effort ${data.model.effort}`}
+      {data.model.effort
+        ? t('Switched to {name}, effort {effort}', { name, effort: data.model.effort })
+        : t('Switched to {name}', { name })}
     </div>
   )
 }
 
 const REPAIRS: Record<string, string> = {
-  'image-rejected': 'The provider rejected an image, so the model no longer sees it',
-  'reasoning-rejected': 'The provider rejected earlier reasoning, so it is no longer sent',
-  'input-refused': 'The provider refused the latest input, so it is no longer sent',
+  'image-rejected': t('The provider rejected an image, so the model no longer sees it'),
+  'reasoning-rejected': t('The provider rejected earlier reasoning, so it is no longer sent'),
+  'input-refused': t('The provider refused the latest input, so it is no longer sent'),
 }
 
 export function Repair({ event: { data } }: { event: SessionEvent<'surface/replace'> }): ReactNode {

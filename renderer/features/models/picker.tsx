@@ -5,6 +5,7 @@ import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { useTab } from '../../app/session.tsx'
 import { setTabOptions } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
 import { Select } from '../../ui/menu.tsx'
@@ -12,8 +13,15 @@ import { useTabModel } from './state.ts'
 
 const ModelDialog = lazy(() => import('./model-dialog.tsx'))
 
-const effortLabel = (effort: string): string =>
-  effort === 'xhigh' ? 'Extra high' : effort.replace(/^./, (first) => first.toUpperCase())
+const EFFORTS: Record<string, string> = {
+  off: t('Off'),
+  minimal: t('Minimal'),
+  low: t('Low'),
+  medium: t('Medium'),
+  high: t('High'),
+  xhigh: t('Extra high'),
+  max: t('Max'),
+}
 
 export function useModelName(model: ModelRef | undefined): string | undefined {
   return useQuery('models.get', model).data?.name ?? model?.id
@@ -35,8 +43,8 @@ export function ModelPicker({ model, variant, onChange }: PickerProps): ReactNod
         className="select"
         variant={variant}
         icon={Cpu}
-        aria-label={`Model: ${name}`}
-        title="Model"
+        aria-label={t('Model: {name}', { name })}
+        title={t('Model')}
         onClick={open}
       >
         <span className="truncate">{name}</span>
@@ -44,11 +52,14 @@ export function ModelPicker({ model, variant, onChange }: PickerProps): ReactNod
       </Button>
       {info && info.efforts.length > 0 && (
         <Select
-          label="Effort"
+          label={t('Effort')}
           icon={Brain}
           variant={variant}
           value={model.effort ?? info.defaultEffort}
-          options={info.efforts.map((value) => ({ value, label: effortLabel(value) }))}
+          options={info.efforts.map((value) => ({
+            value,
+            label: EFFORTS[value] ?? value.replace(/^./, (first) => first.toUpperCase()),
+          }))}
           onChange={(effort) => onChange({ ...model, effort })}
         />
       )}

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import type { ModelSettings, ProviderStatus } from '#api/endpoints/models'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { confirm, Dialog, showDialog } from '../../ui/dialog.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -16,7 +17,7 @@ import { useAction, useModelSettings } from './state.ts'
 
 function connect(provider?: string): void {
   showDialog((close) => (
-    <Dialog title="Connect a provider" onClose={close}>
+    <Dialog title={t('Connect a provider')} onClose={close}>
       <ConnectForm provider={provider} onDone={close} />
     </Dialog>
   ))
@@ -31,8 +32,8 @@ function ProviderRow({
   const [answered, setAnswered] = useState<string>()
 
   async function remove(): Promise<void> {
-    const description = 'Bridle forgets its key or address. Sessions that use it will need another model.'
-    if (await confirm({ title: `Remove ${name}?`, description, action: 'Remove', danger: true }))
+    const description = t('Bridle forgets its key or address. Sessions that use it will need another model.')
+    if (await confirm({ title: t('Remove {name}?', { name }), description, action: t('Remove'), danger: true }))
       await call('providers.remove', { id })
   }
 
@@ -40,7 +41,7 @@ function ProviderRow({
     <>
       {[url, source].filter(Boolean).join(' · ')}
       <span className={error ? 'models-error' : 'models-ok'} role="status">
-        {!busy && (error ?? (answered && `${answered} answered.`))}
+        {!busy && (error ?? (answered && t('{answered} answered.', { answered })))}
       </span>
     </>
   )
@@ -48,13 +49,18 @@ function ProviderRow({
     <Row title={name} description={description}>
       <Button
         disabled={busy}
-        aria-label={`Test ${name}`}
+        aria-label={t('Test {name}', { name })}
         onClick={() => run(() => call('providers.test', { id }).then(setAnswered))}
       >
-        {busy ? 'Testing…' : 'Test'}
+        {busy ? t('Testing…') : t('Test')}
       </Button>
-      <IconButton icon={KeyRound} label={`Change the key of ${name}`} onClick={() => connect(id)} />
-      <IconButton icon={Trash2} label={`Remove ${name}`} disabled={!removable} onClick={() => attempt(remove())} />
+      <IconButton icon={KeyRound} label={t('Change the key of {name}', { name })} onClick={() => connect(id)} />
+      <IconButton
+        icon={Trash2}
+        label={t('Remove {name}', { name })}
+        disabled={!removable}
+        onClick={() => attempt(remove())}
+      />
     </Row>
   )
 }
@@ -66,14 +72,14 @@ function Providers({ settings }: { settings: ModelSettings }): ReactNode {
   if (error) return <ErrorState error={error} retry={reload} />
   const connected = data?.filter(({ ready, problem }) => ready || problem)
   return (
-    <RowGroup title="Providers">
+    <RowGroup title={t('Providers')}>
       {connected?.map((provider) => <ProviderRow key={provider.id} provider={provider} />) ?? <Loading />}
       <Row
-        title={connected?.length === 0 ? 'No provider is set up yet' : 'Another provider'}
-        description="A key, a sign-in, or a server such as Ollama, LM Studio or llama.cpp"
+        title={connected?.length === 0 ? t('No provider is set up yet') : t('Another provider')}
+        description={t('A key, a sign-in, or a server such as Ollama, LM Studio or llama.cpp')}
       >
         <Button icon={Plus} onClick={() => connect()}>
-          Add a provider
+          {t('Add a provider')}
         </Button>
       </Row>
     </RowGroup>
@@ -86,11 +92,14 @@ function IdleLimit({ seconds }: { seconds: number }): ReactNode {
       attempt(call('settings.update', { idleSeconds: input.valueAsNumber }))
   }
   return (
-    <Row title="Idle limit" description="Seconds of silence before a request is sent again. 0 means no limit.">
+    <Row
+      title={t('Idle limit')}
+      description={t('Seconds of silence before a request is sent again. 0 means no limit.')}
+    >
       <input
         key={seconds}
         className="input models-number"
-        aria-label="Idle limit in seconds"
+        aria-label={t('Idle limit in seconds')}
         type="number"
         required
         min={0}
@@ -112,30 +121,32 @@ export default function ModelsPage(): ReactNode {
   const editBudget = (): void =>
     showBudget({
       limit: values.budget,
-      description: 'For each session that has no budget of its own, with its subagents.',
+      description: t('For each session that has no budget of its own, with its subagents.'),
       save: (budget) => call('settings.update', { budget }),
     })
   return (
     <>
       <SettingsProblem />
       <Providers settings={settings} />
-      <RowGroup title="Requests">
-        <Row title="Model for new agents">
+      <RowGroup title={t('Requests')}>
+        <Row title={t('Model for new agents')}>
           <ModelPicker
             model={values.model}
             variant="secondary"
             onChange={(model) => call('settings.update', { model })}
           />
         </Row>
-        <Row title="Budget for a session" description={budgetText(values.budget) || 'No limit'}>
-          <Button aria-label="Change the budget" onClick={editBudget}>
-            Change
+        <Row title={t('Budget for a session')} description={budgetText(values.budget) || t('No limit')}>
+          <Button aria-label={t('Change the budget')} onClick={editBudget}>
+            {t('Change')}
           </Button>
         </Row>
         <IdleLimit seconds={values.idleSeconds} />
       </RowGroup>
       <p className="faint">
-        These settings are in <span className="mono">{file}</span>, which you can edit while Bridle runs. Keys are not.
+        {rich('These settings are in {file}, which you can edit while Bridle runs. Keys are not.', {
+          file: <span className="mono">{file}</span>,
+        })}
       </p>
     </>
   )

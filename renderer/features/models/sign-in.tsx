@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import type { SignInNotice, SignInStep } from '#api/endpoints/models'
 import { call, subscribe } from '../../app/connection.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button, CopyButton } from '../../ui/button.tsx'
 import { Field } from '../../ui/field.tsx'
 import { ExternalLink } from '../../ui/markdown.tsx'
@@ -12,15 +13,17 @@ function Notice({ notice }: { notice: SignInNotice }): ReactNode {
   if (notice.type === 'auth_url') {
     return (
       <p>
-        <ExternalLink href={notice.url}>Open the sign-in page</ExternalLink>. {notice.instructions}
+        <ExternalLink href={notice.url}>{t('Open the sign-in page')}</ExternalLink>. {notice.instructions}
       </p>
     )
   }
   if (notice.type === 'device_code') {
     return (
       <p className="row">
-        <ExternalLink href={notice.verificationUri}>Open the sign-in page</ExternalLink> and enter
-        <b className="mono">{notice.userCode}</b>
+        {rich('{openPage} and enter {code}', {
+          openPage: <ExternalLink href={notice.verificationUri}>{t('Open the sign-in page')}</ExternalLink>,
+          code: <b className="mono">{notice.userCode}</b>,
+        })}
         <CopyButton text={notice.userCode} />
       </p>
     )
@@ -85,7 +88,7 @@ export function SignIn({ id, method, onDone, onCancel }: SignInProps): ReactNode
     else if (step.type === 'withdrawn') setAsked((shown) => (shown?.id === step.id ? undefined : shown))
     else if (step.error) setError(step.error)
     else {
-      toast('You are signed in.')
+      toast(t('You are signed in.'))
       onDone()
     }
   })
@@ -101,15 +104,15 @@ export function SignIn({ id, method, onDone, onCancel }: SignInProps): ReactNode
           {error}
         </p>
       ) : (
-        !asked && <p className="faint">Waiting for the provider…</p>
+        !asked && <p className="faint">{t('Waiting for the provider…')}</p>
       )}
       <div className="row models-actions">
         {asked && !asked.question.options && (
           <Button type="submit" form="sign-in" variant="primary">
-            Continue
+            {t('Continue')}
           </Button>
         )}
-        <Button onClick={onCancel}>Cancel</Button>
+        <Button onClick={onCancel}>{t('Cancel')}</Button>
       </div>
     </div>
   )

@@ -1,9 +1,10 @@
 import { useState } from 'react'
 import { create } from 'zustand'
 import type { ModelSettings } from '#api/endpoints/models'
-import { describeError, type ModelRef } from '#api/log'
+import { type ModelRef } from '#api/log'
 import { subscribe } from '../../app/connection.ts'
 import { useOptionalSession, useTab } from '../../app/session.tsx'
+import { errorText } from '../../language/translate.ts'
 
 /** Undefined until the host has answered. It is a new object after every change to a provider. */
 export const useModelSettings = create<ModelSettings | undefined>(() => undefined)
@@ -26,7 +27,7 @@ export function useAction(): { busy: boolean; error?: string; run(work: () => Pr
     setState({ busy: true })
     work().then(
       () => setState({ busy: false }),
-      (error: unknown) => setState({ busy: false, error: describeError(error).message }),
+      (error: unknown) => setState({ busy: false, error: errorText(error) }),
     )
   }
   return { ...state, run }

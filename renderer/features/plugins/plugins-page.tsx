@@ -115,7 +115,10 @@ export default function PluginsPage(): ReactNode {
         />
       </div>
       {[...groups].map(([title, rows]) => (
-        <RowGroup key={title} title={title.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase())}>
+        <RowGroup
+          key={title}
+          title={fromHost(title.replaceAll('-', ' ').replace(/^./, (first) => first.toUpperCase()))}
+        >
           {rows.map((row) => (
             <PluginRow key={row.id} row={row} />
           ))}

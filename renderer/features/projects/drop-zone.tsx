@@ -3,6 +3,7 @@ import { useEffect, useState, type ReactNode } from 'react'
 import { localFiles } from '../../app/channel.ts'
 import { entriesOf } from '../../app/feature.ts'
 import { addProjects } from '../../app/state/projects.ts'
+import { t } from '../../language/translate.ts'
 import { attempt, toast } from '../../ui/toast.tsx'
 import { pickFolders } from './pick.tsx'
 
@@ -17,7 +18,7 @@ function onDrop(event: DragEvent): void {
   if (folders.length > 0) {
     attempt(localFiles ? addProjects(folders.map(localFiles.pathOf)) : pickFolders(folders.map(({ name }) => name)))
   } else if (!entriesOf('windowDrop').some((take) => take([...event.dataTransfer!.files]))) {
-    toast('Drop a folder to add it as a project. To attach a file, drop it on the message box.')
+    toast(t('Drop a folder to add it as a project. To attach a file, drop it on the message box.'))
   }
 }
 
@@ -42,7 +43,7 @@ export function DropZone(): ReactNode {
   return (
     <div className="drop-zone">
       <span className="floating row">
-        <FolderPlus /> Drop folders to add them as projects
+        <FolderPlus /> {t('Drop folders to add them as projects')}
       </span>
     </div>
   )

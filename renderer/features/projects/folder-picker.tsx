@@ -1,7 +1,7 @@
 import { CornerLeftUp, Folder } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { describeError } from '#api/log'
 import { useQuery } from '../../app/queries.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -36,7 +36,7 @@ export default function FolderPicker({
     go(/[\\/]$/.test(folder) ? folder : folder + (folder.startsWith('/') ? '/' : '\\'))
     document.getElementsByName('folder')[0]?.focus()
   }
-  const add = (): void => void take([path.trim()]).then(onClose, (failure) => setError(describeError(failure).message))
+  const add = (): void => void take([path.trim()]).then(onClose, (failure) => setError(errorText(failure)))
   const up = listing.data?.parent
   return (
     <Dialog
@@ -45,7 +45,7 @@ export default function FolderPicker({
       onClose={onClose}
       footer={
         <>
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={onClose}>{t('Cancel')}</Button>
           <Button variant="primary" disabled={!path.trim()} onClick={add}>
             {action}
           </Button>
@@ -53,7 +53,7 @@ export default function FolderPicker({
       }
     >
       <Field
-        label="Folder"
+        label={t('Folder')}
         name="folder"
         autoComplete="off"
         value={path}
@@ -61,10 +61,10 @@ export default function FolderPicker({
         onChange={(event) => go(event.target.value)}
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && add()}
       />
-      <div className="folder-list" role="group" aria-label="Folders">
+      <div className="folder-list" role="group" aria-label={t('Folders')}>
         {up && !partial && (
           <ListButton icon={CornerLeftUp} onClick={() => enter(up)}>
-            Parent folder
+            {t('Parent folder')}
           </ListButton>
         )}
         {matches?.map((folder) => (
@@ -72,8 +72,8 @@ export default function FolderPicker({
             <span className="truncate">{folder.name}</span>
           </ListButton>
         ))}
-        {matches?.length === 0 && <p>{partial ? 'No folder starts with that.' : 'No folders in here.'}</p>}
-        {listing.error && <p>{listing.error.message}</p>}
+        {matches?.length === 0 && <p>{partial ? t('No folder starts with that.') : t('No folders in here.')}</p>}
+        {listing.error && <p>{errorText(listing.error)}</p>}
       </div>
     </Dialog>
   )

@@ -4,6 +4,7 @@ import { useConnection } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
 import { useTab } from '../../app/session.tsx'
 import { addProjects, loadProjects, useProjects } from '../../app/state/projects.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -23,12 +24,17 @@ function MissingNotice(): ReactNode {
   if (!project) return null
   const locate = (
     <Button icon={FolderSearch} onClick={() => attempt(locateProject(project))}>
-      Locate…
+      {t('Locate…')}
     </Button>
   )
   return (
-    <Callout icon={FolderX} tone="warn" title={`${project.name} was moved or deleted`} actions={locate}>
-      Its sessions can be read, and can go on once you say where it is.
+    <Callout
+      icon={FolderX}
+      tone="warn"
+      title={t('{name} was moved or deleted', { name: project.name })}
+      actions={locate}
+    >
+      {t('Its sessions can be read, and can go on once you say where it is.')}
     </Callout>
   )
 }
@@ -42,5 +48,5 @@ export default {
   sidebarMain: [ProjectList],
   overlays: [DropZone],
   aboveComposer: [MissingNotice],
-  commands: [{ title: 'Add a project', keys: ['Mod+O'], run: () => pickFolders() }],
+  commands: [{ title: t('Add a project'), keys: ['Mod+O'], run: () => pickFolders() }],
 } satisfies Feature

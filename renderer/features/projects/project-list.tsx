@@ -9,6 +9,7 @@ import { persisted } from '../../app/state/persisted.ts'
 import { addProjects, loadProjects, useProjects } from '../../app/state/projects.ts'
 import { useSessions, useStatus, useSummary, useTitle } from '../../app/state/sessions.ts'
 import { closeTabs, focusedTab, newTab, openSession, useTabs } from '../../app/state/tabs.ts'
+import { errorText, t } from '../../language/translate.ts'
 import { IconButton, ListButton } from '../../ui/button.tsx'
 import { formatAge } from '../../ui/format.ts'
 import { ContextMenu, Menu, type MenuEntry } from '../../ui/menu.tsx'
@@ -24,7 +25,7 @@ function sessionMenu(id: string): MenuEntry[] {
   const session = useSessions.getState().byId[id]
   if (!session) return []
   return [
-    { label: 'Open to the side', icon: Columns2, run: () => openSession(session, { side: 'right' }) },
+    { label: t('Open to the side'), icon: Columns2, run: () => openSession(session, { side: 'right' }) },
     'separator',
     ...sessionMenuOf(session),
   ]
@@ -34,20 +35,20 @@ async function removeProject({ path, name }: Project): Promise<void> {
   await call('projects.remove', { path })
   closeTabs(({ cwd }) => cwd === path)
   await loadProjects()
-  toast(`Removed ${name} from the list. Its files and sessions are kept.`, {
-    action: { label: 'Undo', run: () => addProjects([path]) },
+  toast(t('Removed {name} from the list. Its files and sessions are kept.', { name }), {
+    action: { label: t('Undo'), run: () => addProjects([path]) },
   })
 }
 
 function projectMenu(project: Project): MenuEntry[] {
   return [
     project.missing
-      ? { label: 'Locate…', icon: FolderSearch, run: () => locateProject(project) }
-      : { label: 'New agent', icon: Plus, run: () => newTab(project.path) },
+      ? { label: t('Locate…'), icon: FolderSearch, run: () => locateProject(project) }
+      : { label: t('New agent'), icon: Plus, run: () => newTab(project.path) },
     'separator',
     ...entriesOf('projectMenu').flatMap((items) => items(project)),
     'separator',
-    { label: 'Remove from the list', icon: FolderMinus, run: () => removeProject(project) },
+    { label: t('Remove from the list'), icon: FolderMinus, run: () => removeProject(project) },
   ]
 }
 
@@ -70,12 +71,12 @@ const SessionRow = memo(function SessionRow({ id, now }: { id: string; now: numb
           <span className="grow truncate">{title}</span>
           <Slot name="sessionMarks" sessionId={id} />
           <span className="tree-row-note">
-            {isUnread ? <span className="unread" role="img" aria-label="Unread" /> : age}
+            {isUnread ? <span className="unread" role="img" aria-label={t('Unread')} /> : age}
           </span>
         </ListButton>
         <span className="tree-row-actions">
           <Menu items={() => sessionMenu(id)}>
-            <IconButton icon={Ellipsis} label="Session actions" />
+            <IconButton icon={Ellipsis} label={t('Session actions')} />
           </Menu>
         </span>
       </li>
@@ -87,15 +88,21 @@ function SessionList({ project }: { project: Project }): ReactNode {
   const { ids, error, showMore } = useProjectSessions(project.path)
   const now = useNow(60_000)
   return (
-    <ul className="session-list" aria-label={`Sessions in ${project.name}`} aria-busy={!ids && !error}>
+    <ul
+      className="session-list"
+      aria-label={t('Sessions in {name}', { name: project.name })}
+      aria-busy={!ids && !error}
+    >
       {ids?.map((id) => (
         <SessionRow key={id} id={id} now={now} />
       ))}
-      {(error ?? ids?.length === 0) && <li className="sidebar-note">{error?.message ?? 'No sessions yet'}</li>}
+      {(error ?? ids?.length === 0) && (
+        <li className="sidebar-note">{error ? errorText(error) : t('No sessions yet')}</li>
+      )}
       {showMore && (
         <li>
           <ListButton className="faint" icon={Ellipsis} onClick={showMore}>
-            Show more
+            {t('Show more')}
           </ListButton>
         </li>
       )}
@@ -113,13 +120,13 @@ function ProjectRow({ project }: { project: Project }): ReactNode {
           <ListButton aria-expanded={isOpen} title={path} onClick={() => useCollapsed.setState({ [path]: isOpen })}>
             <ChevronRight className="chevron" />
             <span className="truncate">{name}</span>
-            {project.missing && <Badge tone="warn">Missing</Badge>}
+            {project.missing && <Badge tone="warn">{t('Missing')}</Badge>}
           </ListButton>
           <span className="tree-row-actions">
             <Menu items={() => projectMenu(project)}>
-              <IconButton icon={Ellipsis} label={`Actions for ${name}`} />
+              <IconButton icon={Ellipsis} label={t('Actions for {name}', { name })} />
             </Menu>
-            <IconButton icon={Plus} label={`New agent in ${name}`} onClick={() => newTab(path)} />
+            <IconButton icon={Plus} label={t('New agent in {name}', { name })} onClick={() => newTab(path)} />
           </span>
         </div>
       </ContextMenu>
@@ -131,12 +138,12 @@ function ProjectRow({ project }: { project: Project }): ReactNode {
 export function ProjectList(): ReactNode {
   const projects = useProjects((state) => state.projects)
   return (
-    <section className="projects" aria-label="Projects">
+    <section className="projects" aria-label={t('Projects')}>
       <header className="row">
-        <h2 className="grow">Projects</h2>
-        <IconButton icon={FolderPlus} label="Add a project" onClick={() => attempt(pickFolders())} />
+        <h2 className="grow">{t('Projects')}</h2>
+        <IconButton icon={FolderPlus} label={t('Add a project')} onClick={() => attempt(pickFolders())} />
       </header>
-      {projects.length === 0 && <p className="sidebar-note">Drop a folder anywhere in this window.</p>}
+      {projects.length === 0 && <p className="sidebar-note">{t('Drop a folder anywhere in this window.')}</p>}
       <ul>
         {projects.map((project) => (
           <ProjectRow key={project.path} project={project} />

@@ -3,6 +3,7 @@ import { useId, useState, type ReactNode } from 'react'
 import type { SessionEvent } from '#api/log'
 import type { Question } from '#api/team'
 import type { Feature } from '../../app/feature.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import './questions.css'
@@ -49,8 +50,8 @@ function QuestionField({
       ))}
       <input
         className="input"
-        aria-label="Your own answer"
-        placeholder={options.length > 0 ? 'Something else' : 'Your answer'}
+        aria-label={t('Your own answer')}
+        placeholder={options.length > 0 ? t('Something else') : t('Your answer')}
         value={own}
         onChange={({ target }) => onChange({ own: target.value, picked: multiple ? picked : [] })}
       />
@@ -71,7 +72,7 @@ function QuestionCard({
     <Callout
       icon={MessageCircleQuestionMark}
       tone="accent"
-      title={questions.length > 1 ? 'The agent has some questions' : 'The agent has a question'}
+      title={questions.length > 1 ? t('The agent has some questions') : t('The agent has a question')}
     >
       <form
         className="stack questions"
@@ -92,9 +93,9 @@ function QuestionCard({
         </div>
         <div className="row">
           <Button type="submit" variant="primary" disabled={!answers.some(Boolean)}>
-            Answer
+            {t('Answer')}
           </Button>
-          <Button onClick={() => answer(questions.map(() => ''))}>Let the agent decide</Button>
+          <Button onClick={() => answer(questions.map(() => ''))}>{t('Let the agent decide')}</Button>
         </div>
       </form>
     </Callout>
@@ -107,7 +108,7 @@ function Answers({ event }: { event: SessionEvent<'question/answered'> }): React
       {event.data.answers.map(({ question, answer }, index) => (
         <div key={index}>
           <dt className="faint">{question}</dt>
-          <dd>{answer || 'Left to the agent'}</dd>
+          <dd>{answer || t('Left to the agent')}</dd>
         </div>
       ))}
     </dl>

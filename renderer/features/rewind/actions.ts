@@ -3,7 +3,7 @@ import type { SessionSummary } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { noteSummaries } from '../../app/state/sessions.ts'
 import { closeTabs, openSession, updateTab, useTabs, type Tab } from '../../app/state/tabs.ts'
-import { formatCounted } from '../../ui/format.ts'
+import { t } from '../../language/translate.ts'
 import { toast } from '../../ui/toast.tsx'
 
 const NAMED_FAILURES = 3
@@ -11,21 +11,23 @@ const NAMED_FAILURES = 3
 export function reportFailures({ failed }: Restored): void {
   if (failed.length === 0) return
   const named = failed.slice(0, NAMED_FAILURES).map(({ path, reason }) => `${path}: ${reason}`)
-  toast(`${formatCounted(failed.length, 'file')} not restored. ${named.join(' ')}`, { tone: 'danger' })
+  toast(t('{count file|files} not restored. {named}', { count: failed.length, named: named.join(' ') }), {
+    tone: 'danger',
+  })
 }
 
 /** Says what happened to the files, and offers to take it back. */
-export function announce(id: string, verb: string, restored: Restored): void {
+export function announce(id: string, say: (what: string) => string, restored: Restored): void {
   const { seq, paths, failed } = restored
   reportFailures(restored)
   if (seq !== undefined && paths.length > 0) {
-    const what = paths.length === 1 ? paths[0]! : formatCounted(paths.length, 'file')
-    toast(`${verb} ${what}.`, { action: { label: 'Undo', run: () => undo(id, seq) } })
-  } else if (failed.length === 0) toast('The files are that way already.')
+    const what = paths.length === 1 ? paths[0]! : t('{count file|files}', { count: paths.length })
+    toast(say(what), { action: { label: t('Undo'), run: () => undo(id, seq) } })
+  } else if (failed.length === 0) toast(t('The files are that way already.'))
 }
 
 export async function undo(id: string, seq: number): Promise<void> {
-  announce(id, 'Put back', await call('rewind.undo', { id, seq }))
+  announce(id, (what) => t('Put back {what}.', { what }), await call('rewind.undo', { id, seq }))
 }
 
 /** Shows a session in the tab of the one that it stands in for. */

@@ -7,9 +7,9 @@ import { call } from '../../app/connection.ts'
 import type { Feature } from '../../app/feature.ts'
 import { useOptionalSession, useProjection, useSession, useSessionScope, useTab } from '../../app/session.tsx'
 import { useDraft } from '../../app/state/drafts.ts'
+import { t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { attempt } from '../../ui/toast.tsx'
 import { typedText } from '../chat/conversation/content.tsx'
 import { undo, undoConversation } from './actions.ts'
@@ -17,7 +17,10 @@ import './rewind.css'
 
 const RewindDialog = lazy(() => import('./rewind-dialog.tsx'))
 
-const VERBS: Record<string, string> = { Rewind: 'rewound', Revert: 'reverted' }
+const DEEDS: Record<string, (what: string) => string> = {
+  Rewind: (what) => t('You rewound {what}', { what }),
+  Revert: (what) => t('You reverted {what}', { what }),
+}
 
 function RewindButton({ item }: { item: UserItem }): ReactNode {
   const session = useSession()
@@ -35,7 +38,7 @@ function RewindButton({ item }: { item: UserItem }): ReactNode {
   }
 
   const isRunning = session.status === 'running'
-  const label = isRunning ? 'Stop the agent to rewind' : 'Rewind to before this message'
+  const label = isRunning ? t('Stop the agent to rewind') : t('Rewind to before this message')
   return <IconButton icon={History} label={label} disabled={isRunning} onClick={open} />
 }
 
@@ -47,7 +50,7 @@ function Notice({ onUndo, children }: { onUndo?: () => Promise<void>; children: 
       <span className="truncate">{children}</span>
       {onUndo && !readOnly && (
         <Button variant="ghost" className="rewind-small" icon={Undo2} onClick={() => attempt(onUndo())}>
-          Undo
+          {t('Undo')}
         </Button>
       )}
     </div>
@@ -59,10 +62,11 @@ function FilesRestored({ event: { seq, data } }: { event: SessionEvent<'files/ch
   const { batches } = useProjection(fileHistory)
   if (!data.label) return null
   const isUndone = batches.some(({ undoes }) => undoes === seq)
-  const what = data.changes.length === 1 ? data.changes[0]!.path : formatCounted(data.changes.length, 'file')
+  const what =
+    data.changes.length === 1 ? data.changes[0]!.path : t('{count file|files}', { count: data.changes.length })
   return (
     <Notice onUndo={isUndone ? undefined : () => undo(id, seq)}>
-      You {VERBS[data.label] ?? 'put back'} {what}
+      {DEEDS[data.label]?.(what) ?? t('You put back {what}', { what })}
     </Notice>
   )
 }
@@ -73,8 +77,9 @@ function ConversationRewound({ event }: { event: SessionEvent<'rewind/conversati
   const hasGoneOn = (useProjection(fileHistory).turns.at(-1)?.seq ?? 0) > event.seq
   return (
     <Notice onUndo={hasGoneOn ? undefined : () => undoConversation(id)}>
-      You rewound {formatCounted(turns, 'turn')}
-      {files > 0 && ` and ${formatCounted(files, 'file')}`}
+      {files > 0
+        ? t('You rewound {turns turn|turns} and {files file|files}', { turns, files })
+        : t('You rewound {turns turn|turns}', { turns })}
     </Notice>
   )
 }
@@ -97,6 +102,6 @@ export default {
   messageActions: [RewindButton],
   eventViews: [{ 'files/changed': FilesRestored, 'rewind/conversation': ConversationRewound }],
   settingsPages: [
-    { id: 'checkpoints', title: 'Checkpoints', icon: History, Component: lazy(() => import('./storage-page.tsx')) },
+    { id: 'checkpoints', title: t('Checkpoints'), icon: History, Component: lazy(() => import('./storage-page.tsx')) },
   ],
 } satisfies Feature

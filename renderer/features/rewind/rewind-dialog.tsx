@@ -1,14 +1,14 @@
 import { Eye } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { isSafe, type Restoration } from '#api/changes'
-import { describeError, type SessionSummary } from '#api/log'
+import { type SessionSummary } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
 import { updateDraft } from '../../app/state/drafts.ts'
+import { errorText, fromHost, t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { Badge } from '../../ui/status.tsx'
 import { DiffLines } from '../changes/diff-lines.tsx'
 import { FileChecklist, type ChecklistFile } from '../changes/file-checklist.tsx'
@@ -25,14 +25,14 @@ export interface RewindPoint {
   unwatched?: string
 }
 
-const CHOICES = { both: 'Conversation and files', files: 'Files only', conversation: 'Conversation only' }
+const CHOICES = { both: t('Conversation and files'), files: t('Files only'), conversation: t('Conversation only') }
 
 function flagOf({ state, unsure, ignored }: Restoration): ReactNode {
-  if (state === 'lost') return <Badge>Not kept</Badge>
-  if (state === 'conflict') return <Badge tone="danger">Changed since: those edits would be replaced</Badge>
-  if (unsure) return <Badge tone="warn">May not be this agent’s</Badge>
-  if (ignored) return <Badge>Ignored</Badge>
-  return state === 'merged' && <Badge tone="accent">Changed since: those edits are kept</Badge>
+  if (state === 'lost') return <Badge>{t('Not kept')}</Badge>
+  if (state === 'conflict') return <Badge tone="danger">{t('Changed since: those edits would be replaced')}</Badge>
+  if (unsure) return <Badge tone="warn">{t('May not be this agent’s')}</Badge>
+  if (ignored) return <Badge>{t('Ignored')}</Badge>
+  return state === 'merged' && <Badge tone="accent">{t('Changed since: those edits are kept')}</Badge>
 }
 
 function Preview({ id, file: { path, before, after } }: { id: string; file: Restoration }): ReactNode {
@@ -40,7 +40,9 @@ function Preview({ id, file: { path, before, after } }: { id: string; file: Rest
   return (
     <div className="rewind-preview">
       {error ? <ErrorState error={error} /> : !data && <Loading />}
-      {data && (data.note || data.hunks.length === 0) && <p className="review-note">{data.note ?? 'An empty file'}</p>}
+      {data && (data.note || data.hunks.length === 0) && (
+        <p className="review-note">{fromHost(data.note) ?? t('An empty file')}</p>
+      )}
       {data && data.hunks.length > 0 && <DiffLines path={path} hunks={data.hunks} isSplit={false} />}
     </div>
   )
@@ -63,7 +65,7 @@ export default function RewindDialog({ point, close }: { point: RewindPoint; clo
     setAttempt({ isRunning: true })
     const result = await call('rewind.apply', { id, turn, conversation, files })
     close()
-    if (!result.session) return announce(id, 'Rewound', result)
+    if (!result.session) return announce(id, (what) => t('Rewound {what}.', { what }), result)
     updateDraft(replaceSession(id, result.session), { text: point.text })
     reportFailures(result)
   }
@@ -76,10 +78,10 @@ export default function RewindDialog({ point, close }: { point: RewindPoint; clo
     extra: (
       <>
         {flagOf(file)}
-        <span className="faint">{!file.after ? 'Delete' : file.before ? 'Restore' : 'Bring back'}</span>
+        <span className="faint">{!file.after ? t('Delete') : file.before ? t('Restore') : t('Bring back')}</span>
         <IconButton
           icon={Eye}
-          label={`Preview ${file.path}`}
+          label={t('Preview {path}', { path: file.path })}
           aria-pressed={opened === file}
           disabled={file.state === 'lost'}
           onClick={() => setOpened(opened === file ? undefined : file)}
@@ -91,7 +93,7 @@ export default function RewindDialog({ point, close }: { point: RewindPoint; clo
   function fileList(): ReactNode {
     if (error) return <ErrorState error={error} retry={reload} />
     if (!plan) return <Loading />
-    if (plan.length === 0) return <p className="faint">There are no changes to files to take back.</p>
+    if (plan.length === 0) return <p className="faint">{t('There are no changes to files to take back.')}</p>
     return (
       <>
         <FileChecklist files={plan.map(listed)} onToggle={(path, isOn) => setTicks(new Map(ticks).set(path, isOn))} />
@@ -102,26 +104,26 @@ export default function RewindDialog({ point, close }: { point: RewindPoint; clo
 
   const footer = (
     <>
-      <Button onClick={close}>Cancel</Button>
+      <Button onClick={close}>{t('Cancel')}</Button>
       <Button
         variant="primary"
         disabled={!isReady}
-        onClick={() => void rewind().catch((cause: unknown) => setAttempt({ problem: describeError(cause).message }))}
+        onClick={() => void rewind().catch((cause: unknown) => setAttempt({ problem: errorText(cause) }))}
       >
-        Rewind{files.length > 0 && ` ${formatCounted(files.length, 'file')}`}
+        {files.length > 0 ? t('Rewind {count file|files}', { count: files.length }) : t('Rewind')}
       </Button>
     </>
   )
   return (
     <Dialog
-      title={`Rewind ${formatCounted(point.turns, 'turn')}`}
-      description={`Goes back to before “${point.title}”. You can undo this.`}
+      title={t('Rewind {turns turn|turns}', { turns: point.turns })}
+      description={t('Goes back to before “{title}”. You can undo this.', { title: point.title })}
       wide
       footer={footer}
       onClose={close}
     >
       {!parentId && (
-        <div className="row rewind-choices" role="radiogroup" aria-label="What to rewind">
+        <div className="row rewind-choices" role="radiogroup" aria-label={t('What to rewind')}>
           {Object.entries(CHOICES).map(([value, label]) => (
             <label key={value} className="row">
               <input type="radio" name="rewind" checked={choice === value} onChange={() => setChoice(value)} />
@@ -133,12 +135,12 @@ export default function RewindDialog({ point, close }: { point: RewindPoint; clo
       {withFiles && fileList()}
       {withFiles && point.unwatched && (
         <p className="review-note" data-warning>
-          Some changes were not recorded, and will stay. {point.unwatched}
+          {t('Some changes were not recorded, and will stay. {unwatched}', { unwatched: point.unwatched })}
         </p>
       )}
       {conversation && (
         <p className="faint">
-          Your message returns to the composer. The longer conversation is archived, and its jobs are stopped.
+          {t('Your message returns to the composer. The longer conversation is archived, and its jobs are stopped.')}
         </p>
       )}
       {attempt.problem && (

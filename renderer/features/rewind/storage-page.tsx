@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { confirm } from '../../ui/dialog.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { baseName, formatCounted } from '../../ui/format.ts'
+import { baseName } from '../../ui/format.ts'
 import { Row, RowGroup } from '../../ui/rows.tsx'
 import { attempt } from '../../ui/toast.tsx'
 
@@ -17,36 +18,47 @@ export default function StoragePage(): ReactNode {
   const { projects, limits } = data
 
   async function clear(folder: string): Promise<void> {
-    const title = `Clear the checkpoints of ${baseName(folder)}?`
-    const description =
-      'Its sessions can no longer show or rewind past changes. The files of the project stay as they are.'
-    if (!(await confirm({ title, description, action: 'Clear', danger: true }))) return
+    const title = t('Clear the checkpoints of {name}?', { name: baseName(folder) })
+    const description = t(
+      'Its sessions can no longer show or rewind past changes. The files of the project stay as they are.',
+    )
+    if (!(await confirm({ title, description, action: t('Clear'), danger: true }))) return
     await call('checkpoints.clear', { folder })
     reload()
   }
 
   return (
     <>
-      <RowGroup title="Disk use">
+      <RowGroup title={t('Disk use')}>
         {projects.length === 0 && (
-          <Row title="No checkpoints" description="They are made when an agent changes a project." />
+          <Row title={t('No checkpoints')} description={t('They are made when an agent changes a project.')} />
         )}
         {projects.map(({ folder, bytes, sessions }) => (
-          <Row key={folder} title={baseName(folder)} description={`${folder} · ${formatCounted(sessions, 'session')}`}>
+          <Row
+            key={folder}
+            title={baseName(folder)}
+            description={t('{folder} · {sessions session|sessions}', { folder, sessions })}
+          >
             {megabytes(bytes)}
-            <Button onClick={() => attempt(clear(folder))}>Clear…</Button>
+            <Button onClick={() => attempt(clear(folder))}>{t('Clear…')}</Button>
           </Row>
         ))}
       </RowGroup>
-      <RowGroup title="Limits">
-        <Row title="Kept for" description="After a session’s last change.">
-          {formatCounted(limits.keepDays, 'day')}
+      <RowGroup title={t('Limits')}>
+        <Row title={t('Kept for')} description={t('After a session’s last change.')}>
+          {t('{keepDays day|days}', { keepDays: limits.keepDays })}
         </Row>
-        <Row title="Space for each project" description="Past this, the oldest sessions lose their checkpoints.">
-          {limits.maxStoreMb} MB
+        <Row
+          title={t('Space for each project')}
+          description={t('Past this, the oldest sessions lose their checkpoints.')}
+        >
+          {t('{maxStoreMb} MB', { maxStoreMb: limits.maxStoreMb })}
         </Row>
-        <Row title="Largest file" description="A larger one is listed when it changes, but cannot be restored.">
-          {limits.maxFileMb} MB
+        <Row
+          title={t('Largest file')}
+          description={t('A larger one is listed when it changes, but cannot be restored.')}
+        >
+          {t('{maxFileMb} MB', { maxFileMb: limits.maxFileMb })}
         </Row>
       </RowGroup>
     </>

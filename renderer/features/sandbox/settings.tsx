@@ -2,6 +2,7 @@ import { ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { BACKEND_TITLES, listPromises, type Protection, type Rejection } from '#api/sandbox'
 import { useQuery } from '../../app/queries.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button, CopyButton } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -10,10 +11,10 @@ import { Badge, type Tone } from '../../ui/status.tsx'
 import './sandbox.css'
 
 const LEVELS: Record<Protection['level'], { label: string; tone: Tone }> = {
-  enforced: { label: 'Enforced', tone: 'ok' },
-  checked: { label: 'Put back', tone: 'warn' },
-  asks: { label: 'Asks you', tone: 'warn' },
-  partial: { label: 'In part', tone: 'warn' },
+  enforced: { label: t('Enforced'), tone: 'ok' },
+  checked: { label: t('Put back'), tone: 'warn' },
+  asks: { label: t('Asks you'), tone: 'warn' },
+  partial: { label: t('In part'), tone: 'warn' },
 }
 
 function Missing({
@@ -27,12 +28,12 @@ function Missing({
     <Callout
       icon={ShieldAlert}
       tone="warn"
-      title={`Not available: ${BACKEND_TITLES[backend]}`}
-      actions={<Button onClick={retry}>Test again</Button>}
+      title={t('Not available: {backend}', { backend: fromHost(BACKEND_TITLES[backend]) })}
+      actions={<Button onClick={retry}>{t('Test again')}</Button>}
     >
       <div className="stack sandbox-advice">
-        <p>{reason}</p>
-        {advice && <p>{advice.text}</p>}
+        <p>{fromHost(reason)}</p>
+        {advice && <p>{fromHost(advice.text)}</p>}
         {advice?.commands && (
           <div className="row">
             <pre className="mono grow">{advice.commands}</pre>
@@ -52,21 +53,25 @@ export default function SandboxSettings(): ReactNode {
   return (
     <>
       {backend ? (
-        <Callout icon={ShieldCheck} tone="ok" title={`Commands are confined by ${BACKEND_TITLES[backend.name]}`}>
-          Bridle tested it on this machine, and saw it refuse a write outside the project.
+        <Callout
+          icon={ShieldCheck}
+          tone="ok"
+          title={t('Commands are confined by {backend}', { backend: fromHost(BACKEND_TITLES[backend.name]) })}
+        >
+          {t('Bridle tested it on this machine, and saw it refuse a write outside the project.')}
         </Callout>
       ) : (
-        <Callout icon={ShieldX} tone="danger" title="No sandbox works on this machine">
-          Agents can read and edit files, but their commands are refused unless you turn their sandbox off.
+        <Callout icon={ShieldX} tone="danger" title={t('No sandbox works on this machine')}>
+          {t('Agents can read and edit files, but their commands are refused unless you turn their sandbox off.')}
         </Callout>
       )}
       {rejected.map((rejection) => (
         <Missing key={rejection.backend} rejection={rejection} retry={reload} />
       ))}
       {backend && (
-        <RowGroup title="What holds here">
+        <RowGroup title={t('What holds here')}>
           {listPromises(backend.enforcement).map(({ promise, note, level }) => (
-            <Row key={promise} title={promise} description={note}>
+            <Row key={promise} title={fromHost(promise)} description={fromHost(note)}>
               <Badge tone={LEVELS[level].tone}>{LEVELS[level].label}</Badge>
             </Row>
           ))}

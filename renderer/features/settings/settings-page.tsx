@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { useEntries } from '../../app/feature.ts'
 import { openSettings, useLayout } from '../../app/state/layout.ts'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { ListButton } from '../../ui/button.tsx'
 import { Loading } from '../../ui/empty-state.tsx'
@@ -11,7 +12,7 @@ export default function SettingsPage(): ReactNode {
   const current = useLayout(({ settingsPage }) => pages.find(({ id }) => id === settingsPage) ?? pages[0]!)
   return (
     <div className="columns">
-      <nav className="settings-nav" aria-label="Settings pages">
+      <nav className="settings-nav" aria-label={t('Settings pages')}>
         {pages.map(({ id, title, icon }) => (
           <ListButton key={id} icon={icon} aria-current={id === current.id && 'page'} onClick={() => openSettings(id)}>
             {title}

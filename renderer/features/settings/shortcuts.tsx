@@ -1,20 +1,21 @@
 import type { ReactNode } from 'react'
 import { useEntries, type Command } from '../../app/feature.ts'
 import { formatKeys } from '../../app/shortcuts.ts'
+import { t } from '../../language/translate.ts'
 import { Row, RowGroup } from '../../ui/rows.tsx'
 
 const COMPOSER_KEYS = [
-  { title: 'Send, or queue while the agent works', keys: ['Enter'] },
-  { title: 'Steer the running turn', keys: ['Mod+Enter'] },
-  { title: 'New line', keys: ['Shift+Enter'] },
-  { title: 'Stop the agent', keys: ['Esc'] },
-  { title: 'Earlier and later messages', keys: ['↑', '↓'] },
+  { title: t('Send, or queue while the agent works'), keys: ['Enter'] },
+  { title: t('Steer the running turn'), keys: ['Mod+Enter'] },
+  { title: t('New line'), keys: ['Shift+Enter'] },
+  { title: t('Stop the agent'), keys: ['Esc'] },
+  { title: t('Earlier and later messages'), keys: ['↑', '↓'] },
 ]
 
 const TAB_KEYS = [
-  { title: 'Switch tabs', keys: ['←', '→'] },
-  { title: 'Move the tab', keys: ['Shift+←', 'Shift+→'] },
-  { title: 'Close tab', keys: ['Delete'] },
+  { title: t('Switch tabs'), keys: ['←', '→'] },
+  { title: t('Move the tab'), keys: ['Shift+←', 'Shift+→'] },
+  { title: t('Close tab'), keys: ['Delete'] },
 ]
 
 function Group({ title, commands }: { title: string; commands: Omit<Command, 'run'>[] }): ReactNode {
@@ -39,9 +40,9 @@ function Group({ title, commands }: { title: string; commands: Omit<Command, 'ru
 export default function Shortcuts(): ReactNode {
   return (
     <>
-      <Group title="Anywhere" commands={useEntries('commands')} />
-      <Group title="In the message box" commands={COMPOSER_KEYS} />
-      <Group title="On a tab" commands={TAB_KEYS} />
+      <Group title={t('Anywhere')} commands={useEntries('commands')} />
+      <Group title={t('In the message box')} commands={COMPOSER_KEYS} />
+      <Group title={t('On a tab')} commands={TAB_KEYS} />
     </>
   )
 }

@@ -7,6 +7,7 @@ import type { Feature } from '../../app/feature.ts'
 import { useOptionalProjection, useOptionalSession, useProjection, useSession } from '../../app/session.tsx'
 import { descendants, useSessions, useSummary } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Badge, StatusDot } from '../../ui/status.tsx'
 import { attempt } from '../../ui/toast.tsx'
@@ -33,9 +34,11 @@ function StillWorking(): ReactNode {
   return (
     <div className="row faint">
       <StatusDot status="running" />
-      <span className="truncate grow">Waiting for {working.map(({ name }) => name).join(', ')}</span>
+      <span className="truncate grow">
+        {t('Waiting for {working}', { working: working.map(({ name }) => name).join(', ') })}
+      </span>
       <Button className="agents-stop" icon={Square} onClick={() => attempt(call('agents.stop', { id: session.id }))}>
-        Stop all
+        {t('Stop all')}
       </Button>
     </div>
   )
@@ -48,10 +51,10 @@ function ParentLink(): ReactNode {
     <Button
       variant="ghost"
       icon={CornerLeftUp}
-      title={`Started by ${parent.title}`}
+      title={t('Started by {title}', { title: parent.title })}
       onClick={() => openSession(parent)}
     >
-      Parent
+      {t('Parent')}
     </Button>
   )
 }
@@ -65,7 +68,7 @@ function AgentsAtWork({ sessionId }: { sessionId: string }): ReactNode {
     return descendants(byId, sessionId).some(({ id }) => asking.includes(id))
   })
   if (running === 0) return null
-  const label = isNeeded ? 'A subagent is waiting for you' : `Subagents at work: ${running}`
+  const label = isNeeded ? t('A subagent is waiting for you') : t('Subagents at work: {running}', { running })
   return (
     <Badge tone={isNeeded ? 'warn' : 'accent'}>
       <span className="agents-at-work" role="img" aria-label={label} title={label}>

@@ -1,5 +1,6 @@
 import { activity, children, type Child } from '#api/team'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
+import { errorText, t } from '../../language/translate.ts'
 import type { Status } from '../../ui/status.tsx'
 
 interface NodeState {
@@ -9,23 +10,28 @@ interface NodeState {
 }
 
 const AT_REST = {
-  new: { status: 'idle', line: 'Not started' },
-  forked: { status: 'idle', line: 'Not started' },
-  completed: { status: 'done', line: 'Done' },
-  failed: { status: 'failed', line: 'Failed' },
-  cancelled: { status: 'stopped', line: 'Stopped' },
-  interrupted: { status: 'stopped', line: 'Interrupted when Bridle closed' },
+  new: { status: 'idle', line: t('Not started') },
+  forked: { status: 'idle', line: t('Not started') },
+  completed: { status: 'done', line: t('Done') },
+  failed: { status: 'failed', line: t('Failed') },
+  cancelled: { status: 'stopped', line: t('Stopped') },
+  interrupted: { status: 'stopped', line: t('Interrupted when Bridle closed') },
 } as const
 
-const PHASES = { idle: '', queued: 'Waiting for its turn', thinking: 'Thinking', retrying: 'Trying the model again' }
-
-const REQUESTS: Record<string, string> = {
-  approval: 'Needs approval',
-  question: 'Has a question',
-  plan: 'Has a plan to review',
+const PHASES = {
+  idle: '',
+  queued: t('Waiting for its turn'),
+  thinking: t('Thinking'),
+  retrying: t('Trying the model again'),
 }
 
-const waitingFor = (count: number): string => `Waiting for ${count} ${count === 1 ? 'subagent' : 'subagents'}`
+const REQUESTS: Record<string, string> = {
+  approval: t('Needs approval'),
+  question: t('Has a question'),
+  plan: t('Has a plan to review'),
+}
+
+const waitingFor = (count: number): string => t('Waiting for {count subagent|subagents}', { count })
 
 /** The state of the surrounding session's agent. `end` is its parent's record of how it settled, which has the last word. */
 export function useNodeState(end: Child['end']): NodeState {
@@ -34,14 +40,16 @@ export function useNodeState(end: Child['end']): NodeState {
   const working = useProjection(children).filter((child) => !child.end)
   const ownCall = calls.findLast(({ callId }) => !working.some((child) => child.callId === callId))
   const doing = ownCall && `${ownCall.name} ${ownCall.title.slice(0, 200)}`
-  if (asking[0]) return { status: 'waiting', line: REQUESTS[asking[0].kind] ?? 'Waiting for you' }
+  if (asking[0]) return { status: 'waiting', line: REQUESTS[asking[0].kind] ?? t('Waiting for you') }
   if (status === 'running') {
     return { status: 'running', line: doing ?? (calls.length > 0 ? waitingFor(working.length) : PHASES[phase]) }
   }
   if (working.length > 0) return { status: 'running', line: waitingFor(working.length) }
   const rest = AT_REST[end?.outcome ?? status]
   const detail =
-    rest.status === 'failed' ? error?.message : rest.status === 'done' && end && said?.replaceAll(/[`*#]/g, '')
+    rest.status === 'failed'
+      ? error && errorText(error)
+      : rest.status === 'done' && end && said?.replaceAll(/[`*#]/g, '')
   return { ...rest, line: detail || rest.line }
 }
 

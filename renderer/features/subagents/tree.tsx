@@ -11,6 +11,7 @@ import {
   WatchedSession,
 } from '../../app/session.tsx'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts'
 import { PanelSection } from '../../ui/panel-section.tsx'
@@ -41,12 +42,12 @@ export function AgentRow({ child }: { child?: Child }): ReactNode {
   const { status, line } = useNodeState(child?.end)
   const { readOnly } = useSessionScope()
   const isCurrent = use(TabContext)?.sessionId === session.id
-  const name = session.title || 'New agent'
+  const name = session.title || t('New agent')
   return (
     <div className="agent-row" data-status={status} aria-current={isCurrent || undefined}>
       <button
         className="agent-open"
-        title={`${name}\n${line}\nAlt-click opens it at the side`}
+        title={t('{name}\n{line}\nAlt-click opens it at the side', { name, line })}
         onClick={({ altKey }) => openSession(session, altKey ? { side: 'right' } : {})}
       >
         <StatusDot status={status} />
@@ -68,7 +69,7 @@ export function AgentRow({ child }: { child?: Child }): ReactNode {
         <IconButton
           className="agent-stop"
           icon={Square}
-          label={`Stop ${name}`}
+          label={t('Stop {name}', { name })}
           onClick={() => attempt(call('agents.stop', { id: session.id }))}
         />
       )}
@@ -120,7 +121,7 @@ function Branch({ child }: { child?: Child }): ReactNode {
           {shown.length < all.length && (
             <li>
               <button className="list-button agent-more" onClick={() => setShowsAll(true)}>
-                <ChevronRight /> {all.length - shown.length} more
+                <ChevronRight /> {t('{count} more', { count: all.length - shown.length })}
               </button>
             </li>
           )}
@@ -156,7 +157,7 @@ function moveFocus(event: KeyboardEvent): void {
 
 export function AgentTree(): ReactNode {
   return (
-    <PanelSection title="Agents">
+    <PanelSection title={t('Agents')}>
       <div className="agent-tree" onKeyDown={moveFocus}>
         <FromRoot />
       </div>

@@ -6,6 +6,7 @@ import { ViewSwitch } from '../../app/frame/view-switch.tsx'
 import type { SessionLog } from '../../app/session-log.ts'
 import { AsReplayed, usePasts, useProjection, useSessionScope, useTab } from '../../app/session.tsx'
 import { updateTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Boundary } from '../../ui/boundary.tsx'
 import { Button } from '../../ui/button.tsx'
 import { EmptyState, Loading } from '../../ui/empty-state.tsx'
@@ -32,9 +33,9 @@ function TabInspector(): ReactNode {
 }
 
 const STAGES = [
-  { id: 'conversation', title: 'Conversation', icon: MessageSquare, Component: Conversation },
-  { id: 'inspector', title: 'Inspector', icon: ScanSearch, Component: TabInspector },
-  { id: 'files', title: 'Changes', icon: FileDiff, Component: lazy(() => import('../changes/changes-view.tsx')) },
+  { id: 'conversation', title: t('Conversation'), icon: MessageSquare, Component: Conversation },
+  { id: 'inspector', title: t('Inspector'), icon: ScanSearch, Component: TabInspector },
+  { id: 'files', title: t('Changes'), icon: FileDiff, Component: lazy(() => import('../changes/changes-view.tsx')) },
 ]
 
 function Replay({ player, isFork }: { player: Player; isFork: boolean }): ReactNode {
@@ -82,20 +83,24 @@ function Replay({ player, isFork }: { player: Player; isFork: boolean }): ReactN
     <div ref={root} className="column trajectory" tabIndex={-1} onKeyDown={(event) => onReplayKey(player, event)}>
       <Transport player={player}>
         {isFork && (
-          <Button icon={Columns2} title="Compare with the original" onClick={() => setComparing(tab.sessionId!, true)}>
-            Compare
+          <Button
+            icon={Columns2}
+            title={t('Compare with the original')}
+            onClick={() => setComparing(tab.sessionId!, true)}
+          >
+            {t('Compare')}
           </Button>
         )}
-        <Button icon={GitFork} title="Take the step at the playhead again, in a copy" onClick={fork}>
-          Fork here
+        <Button icon={GitFork} title={t('Take the step at the playhead again, in a copy')} onClick={fork}>
+          {t('Fork here')}
         </Button>
       </Transport>
       <TimelineView player={player} onInspect={() => setStageId('inspector')} />
       <div className="columns trajectory-body">
         <EventList player={player} onPick={pick} />
-        <section className="column" aria-label="At the playhead">
+        <section className="column" aria-label={t('At the playhead')}>
           <div className="view-bar">
-            <ViewSwitch label="Show" views={STAGES} current={stage} onChange={setStageId} />
+            <ViewSwitch label={t('Show')} views={STAGES} current={stage} onChange={setStageId} />
           </div>
           <Boundary key={stage.id} loading={<Loading />}>
             {stage.id === 'inspector' ? (
@@ -122,8 +127,8 @@ export default function Trajectory(): ReactNode {
     return <Replay player={playerOf(log)} isFork={original !== undefined} />
   }
   return (
-    <EmptyState icon={ChartGantt} title="Nothing to replay yet">
-      Once the agent has taken a step, you can play it back, look into each request, and fork from any point.
+    <EmptyState icon={ChartGantt} title={t('Nothing to replay yet')}>
+      {t('Once the agent has taken a step, you can play it back, look into each request, and fork from any point.')}
     </EmptyState>
   )
 }

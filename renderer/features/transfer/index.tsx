@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import type { SessionEvent } from '#api/log'
 import { PROGRAMS, type ExportFormat } from '#api/transfer'
 import type { Feature } from '../../app/feature.ts'
+import { t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { attempt } from '../../ui/toast.tsx'
 
@@ -29,7 +30,7 @@ function takeDrop(files: File[]): boolean {
 }
 
 function ImportButton(): ReactNode {
-  return <IconButton icon={Import} label="Import a session…" onClick={() => pickLogs()} />
+  return <IconButton icon={Import} label={t('Import a session…')} onClick={() => pickLogs()} />
 }
 
 function Imported({ event: { data } }: { event: SessionEvent<'session/imported'> }): ReactNode {
@@ -37,21 +38,25 @@ function Imported({ event: { data } }: { event: SessionEvent<'session/imported'>
     <p className="row faint">
       <Import />
       <span className="grow">
-        Imported from {PROGRAMS[data.program]}
-        {data.folder && `, where it worked in ${data.folder}`}. No permissions came with it.
+        {data.folder
+          ? t('Imported from {program}, where it worked in {folder}. No permissions came with it.', {
+              program: PROGRAMS[data.program],
+              folder: data.folder,
+            })
+          : t('Imported from {program}. No permissions came with it.', { program: PROGRAMS[data.program] })}
       </span>
     </p>
   )
 }
 
 export default {
-  commands: [{ title: 'Import a session…', run: () => pickLogs() }],
+  commands: [{ title: t('Import a session…'), run: () => pickLogs() }],
   sidebarBottom: [ImportButton],
-  projectMenu: [({ path }) => [{ label: 'Import a session here…', icon: Import, run: () => pickLogs(path) }]],
+  projectMenu: [({ path }) => [{ label: t('Import a session here…'), icon: Import, run: () => pickLogs(path) }]],
   sessionMenu: [
     ({ id }) => [
-      { label: 'Export as a web page', icon: FileText, run: () => save(id, 'html') },
-      { label: 'Export as JSON Lines', icon: FileBraces, run: () => save(id, 'jsonl') },
+      { label: t('Export as a web page'), icon: FileText, run: () => save(id, 'html') },
+      { label: t('Export as JSON Lines'), icon: FileBraces, run: () => save(id, 'jsonl') },
     ],
   ],
   windowDrop: [takeDrop],

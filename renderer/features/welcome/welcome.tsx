@@ -6,6 +6,7 @@ import { Slot } from '../../app/slot.tsx'
 import { updateDraft } from '../../app/state/drafts.ts'
 import { addProjects, loadProjects, useProjects } from '../../app/state/projects.ts'
 import { newTab, openSession } from '../../app/state/tabs.ts'
+import { rich, t } from '../../language/translate.ts'
 import { Button, ListButton } from '../../ui/button.tsx'
 import logo from '../../ui/logo.svg'
 import { attempt } from '../../ui/toast.tsx'
@@ -22,8 +23,8 @@ function Recent(): ReactNode {
   const { data: recent = [] } = useQuery('projects.recent', {})
   if (recent.length === 0) return null
   return (
-    <section className="welcome-card" aria-label="Recent projects">
-      <h3>Recent projects</h3>
+    <section className="welcome-card" aria-label={t('Recent projects')}>
+      <h3>{t('Recent projects')}</h3>
       {recent.map(({ path, name }) => (
         <ListButton key={path} icon={History} onClick={() => attempt(addProjects([path]))}>
           <b>{name}</b>
@@ -40,42 +41,40 @@ export function Welcome(): ReactNode {
     <div className="welcome">
       <header>
         <img src={logo} alt="" width={40} height={40} />
-        <h2>{projects.length > 0 ? 'Start an agent' : 'Welcome to Bridle'}</h2>
-        <p>Run several coding agents at once, each in a sandbox, with a log of all they do.</p>
+        <h2>{projects.length > 0 ? t('Start an agent') : t('Welcome to Bridle')}</h2>
+        <p>{t('Run several coding agents at once, each in a sandbox, with a log of all they do.')}</p>
       </header>
-      <section className="welcome-card" aria-label="Model">
+      <section className="welcome-card" aria-label={t('Model')}>
         <Slot name="firstRun" />
       </section>
-      <section className="welcome-card" aria-label="Project">
+      <section className="welcome-card" aria-label={t('Project')}>
         {projects.length > 0 && (
           <div className="welcome-projects">
             {projects.map(({ path, name }) => (
               <ListButton key={path} icon={Plus} title={path} onClick={() => newTab(path)}>
-                <span className="truncate">
-                  Start in <b>{name}</b>
-                </span>
+                <span className="truncate">{rich('Start in {name}', { name: <b>{name}</b> })}</span>
               </ListButton>
             ))}
           </div>
         )}
         <div className="row">
           <div className="grow">
-            <h3>Add a project</h3>
-            <p>Drop one or more folders anywhere in this window.</p>
+            <h3>{t('Add a project')}</h3>
+            <p>{t('Drop one or more folders anywhere in this window.')}</p>
           </div>
           <Button icon={FolderOpen} onClick={() => attempt(pickFolders())}>
-            Choose a folder
+            {t('Choose a folder')}
           </Button>
         </div>
       </section>
       <Recent key={projects.length} />
-      <section className="welcome-card row" aria-label="Sample">
+      <section className="welcome-card row" aria-label={t('Sample')}>
         <div className="grow">
-          <h3>No key yet?</h3>
-          <p>In the sample project a script stands in for the model, and the real tools fix a failing test.</p>
+          <h3>{t('No key yet?')}</h3>
+          <p>{t('In the sample project a script stands in for the model, and the real tools fix a failing test.')}</p>
         </div>
         <Button icon={Play} onClick={() => attempt(openSample())}>
-          Try it without one
+          {t('Try it without one')}
         </Button>
       </section>
     </div>

@@ -3,8 +3,8 @@ import { create } from 'zustand'
 import { call } from '../../app/connection.ts'
 import { openPage } from '../../app/state/layout.ts'
 import { persisted } from '../../app/state/persisted.ts'
+import { language, t } from '../../language/translate.ts'
 import { confirm, showDialog } from '../../ui/dialog.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { toast } from '../../ui/toast.tsx'
 
 const BringBackDialog = lazy(() => import('./bring-back-dialog.tsx'))
@@ -30,27 +30,27 @@ export function review(branch: string): void {
 
 export async function undo(branch: string): Promise<void> {
   await call('worktrees.undo', { branch }).finally(changed)
-  toast('The work was taken out again. It is still in its worktree.')
+  toast(t('The work was taken out again. It is still in its worktree.'))
 }
 
 export async function remove(branch: string): Promise<void> {
   const { files, commits, nested, version } = await call('worktrees.preview', { branch })
   const lost = [
-    files.length > 0 && `changes to ${formatCounted(files.length, 'file')} that you have not brought back`,
-    commits > 0 && `${formatCounted(commits, 'commit')} on no other branch`,
-    nested.length > 0 && `all that is in ${nested.join(', ')}`,
+    files.length > 0 && t('changes to {count file|files} that you have not brought back', { count: files.length }),
+    commits > 0 && t('{commits commit|commits} on no other branch', { commits }),
+    nested.length > 0 && t('all that is in {nested}', { nested: nested.join(', ') }),
   ].filter((loss) => loss !== false)
   const loss =
     lost.length > 0
-      ? `You lose ${new Intl.ListFormat('en').format(lost)}, for good.`
-      : 'It holds no work that you lack.'
+      ? t('You lose {work}, for good.', { work: new Intl.ListFormat(language).format(lost) })
+      : t('It holds no work that you lack.')
   const confirmed = await confirm({
-    title: `Remove the worktree ${shortName(branch)}?`,
-    description: `${loss} Its folder goes, ignored files included, and its branch. The conversation stays.`,
-    action: lost.length > 0 ? 'Discard and remove' : 'Remove',
+    title: t('Remove the worktree {branch}?', { branch: shortName(branch) }),
+    description: t('{loss} Its folder goes, ignored files included, and its branch. The conversation stays.', { loss }),
+    action: lost.length > 0 ? t('Discard and remove') : t('Remove'),
     danger: true,
   })
   if (!confirmed) return
   await call('worktrees.remove', { branch, discard: version }).finally(changed)
-  toast('The worktree was removed.')
+  toast(t('The worktree was removed.'))
 }

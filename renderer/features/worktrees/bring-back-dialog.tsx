@@ -3,11 +3,12 @@ import { useState, type ReactNode } from 'react'
 import type { Resolution } from '#api/endpoints/worktrees'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { baseName, formatCounted } from '../../ui/format.ts'
+import { baseName } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
 import { useAction } from '../models/state.ts'
@@ -15,9 +16,13 @@ import { changed, shortName, undo } from './actions.ts'
 import { Files } from './files.tsx'
 
 const CHOICES: { value: Resolution; label: string; description: string }[] = [
-  { value: 'markers', label: 'Keep both', description: 'Merged, with markers around the conflicts for you to edit.' },
-  { value: 'mine', label: 'Keep mine', description: 'The file stays as it is in your folder.' },
-  { value: 'agent', label: 'Take the agent’s', description: 'The whole file, as it is in the worktree.' },
+  {
+    value: 'markers',
+    label: t('Keep both'),
+    description: t('Merged, with markers around the conflicts for you to edit.'),
+  },
+  { value: 'mine', label: t('Keep mine'), description: t('The file stays as it is in your folder.') },
+  { value: 'agent', label: t('Take the agent’s'), description: t('The whole file, as it is in the worktree.') },
 ]
 
 export default function BringBackDialog({ branch, close }: { branch: string; close(): void }): ReactNode {
@@ -39,8 +44,8 @@ export default function BringBackDialog({ branch, close }: { branch: string; clo
     )
     changed()
     close()
-    toast(`The work is in ${baseName(preview!.into)}, uncommitted.`, {
-      action: { label: 'Undo', run: () => undo(branch) },
+    toast(t('The work is in {name}, uncommitted.', { name: baseName(preview!.into) }), {
+      action: { label: t('Undo'), run: () => undo(branch) },
     })
   }
 
@@ -50,49 +55,61 @@ export default function BringBackDialog({ branch, close }: { branch: string; clo
         {action.error}
       </span>
       {preview?.undoable && (
-        <Button onClick={() => attempt(undo(branch).then(reload))}>Undo the last bring-back</Button>
+        <Button onClick={() => attempt(undo(branch).then(reload))}>{t('Undo the last bring-back')}</Button>
       )}
-      <Button onClick={close}>Cancel</Button>
+      <Button onClick={close}>{t('Cancel')}</Button>
       <Button
         variant="primary"
         icon={GitMerge}
         disabled={!isReady || action.busy}
         onClick={() => action.run(bringBack)}
       >
-        Bring back {files.length > 0 && formatCounted(files.length, 'file')}
+        {files.length > 0 ? t('Bring back {count file|files}', { count: files.length }) : t('Bring back')}
       </Button>
     </>
   )
   const description =
     preview &&
-    `Merges into the files of ${baseName(preview.into)}, around uncommitted work. Nothing is staged or committed.`
+    t('Merges into the files of {name}, around uncommitted work. Nothing is staged or committed.', {
+      name: baseName(preview.into),
+    })
   return (
-    <Dialog wide title={`Bring back ${shortName(branch)}`} description={description} footer={footer} onClose={close}>
+    <Dialog
+      wide
+      title={t('Bring back {branch}', { branch: shortName(branch) })}
+      description={description}
+      footer={footer}
+      onClose={close}
+    >
       {error ? <ErrorState error={error} retry={reload} /> : !preview && <Loading />}
-      {preview?.files.length === 0 && <EmptyState icon={GitMerge} title="There is nothing to bring back" />}
+      {preview?.files.length === 0 && <EmptyState icon={GitMerge} title={t('There is nothing to bring back')} />}
       {inTheWay.length > 0 && (
         <Callout
           icon={TriangleAlert}
           tone="danger"
-          title="Ignored files are in the way"
-          actions={<Button onClick={reload}>Look again</Button>}
+          title={t('Ignored files are in the way')}
+          actions={<Button onClick={reload}>{t('Look again')}</Button>}
         >
-          This would replace {inTheWay.join(', ')}. Move them away first.
+          {t('This would replace {inTheWay}. Move them away first.', { inTheWay: inTheWay.join(', ') })}
         </Callout>
       )}
       {!!preview?.nested.length && (
-        <Callout icon={TriangleAlert} title="Other repositories stay behind">
-          Nothing is brought back from {preview.nested.join(', ')}.
+        <Callout icon={TriangleAlert} title={t('Other repositories stay behind')}>
+          {t('Nothing is brought back from {nested}.', { nested: preview.nested.join(', ') })}
         </Callout>
       )}
       {conflicts.length > 0 && (
-        <Callout icon={TriangleAlert} tone="warn" title={`${formatCounted(conflicts.length, 'file')} in conflict`}>
+        <Callout
+          icon={TriangleAlert}
+          tone="warn"
+          title={t('{count file|files} in conflict', { count: conflicts.length })}
+        >
           {conflicts.map(({ path, conflict }) => (
             <div key={path} className="row worktree-conflict">
               <span className="truncate mono">{path}</span>
               <span className="grow faint">{conflict}</span>
               <Select
-                label={`Version of ${path}`}
+                label={t('Version of {path}', { path })}
                 variant="secondary"
                 value={resolutions.get(path)}
                 options={CHOICES}

@@ -1,6 +1,7 @@
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Preview } from '#api/endpoints/worktrees'
 import { useQuery } from '../../app/queries.ts'
+import { t } from '../../language/translate.ts'
 import { DiffBrowser } from '../changes/diff-browser.tsx'
 import { firstInTree } from '../changes/file-tree.tsx'
 
@@ -12,7 +13,7 @@ export function Files({ branch, preview: { files, version } }: { branch: string;
         path,
         status,
         ...count,
-        warning: conflict && `In conflict: ${conflict}.`,
+        warning: conflict && t('In conflict: {conflict}.', { conflict }),
       })),
     [files],
   )
@@ -20,7 +21,7 @@ export function Files({ branch, preview: { files, version } }: { branch: string;
     files.find((each) => each.path === chosen)?.path ?? files.find((each) => each.conflict)?.path ?? firstInTree(listed)
   const { data: hunks, error } = useQuery('worktrees.diff', path ? { branch, version, path } : undefined)
   if (!path) return null
-  const { count = { added: 0, removed: 0, note: 'A binary file' } } = files.find((each) => each.path === path)!
+  const { count = { added: 0, removed: 0, note: t('A binary file') } } = files.find((each) => each.path === path)!
   return (
     <div className="worktree-files">
       <DiffBrowser

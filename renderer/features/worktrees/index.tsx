@@ -7,6 +7,7 @@ import { useSession, useSessionScope } from '../../app/session.tsx'
 import { currentFolder } from '../../app/state/projects.ts'
 import { useSummary } from '../../app/state/sessions.ts'
 import { newTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Menu, type MenuItem } from '../../ui/menu.tsx'
 import { remove, review, shortName, showWorktrees } from './actions.ts'
@@ -28,9 +29,9 @@ async function compare(project: string, branch: string): Promise<void> {
 function sessionMenu({ cwd, worktree }: SessionSummary): MenuItem[] {
   if (!worktree) return []
   return [
-    { label: 'Bring back…', icon: GitMerge, run: () => review(worktree.branch) },
-    { label: 'Compare worktrees', icon: Columns3, run: () => compare(cwd, worktree.branch) },
-    { label: 'Remove worktree…', icon: Trash2, run: () => remove(worktree.branch) },
+    { label: t('Bring back…'), icon: GitMerge, run: () => review(worktree.branch) },
+    { label: t('Compare worktrees'), icon: Columns3, run: () => compare(cwd, worktree.branch) },
+    { label: t('Remove worktree…'), icon: Trash2, run: () => remove(worktree.branch) },
   ]
 }
 
@@ -47,13 +48,13 @@ function WorktreeActions(): ReactNode {
           variant="ghost"
           icon={GitBranch}
           title={worktree.cwd}
-          aria-label={`Worktree: ${shortName(worktree.branch)}`}
+          aria-label={t('Worktree: {branch}', { branch: shortName(worktree.branch) })}
         >
           <span className="truncate">{shortName(worktree.branch)}</span>
         </Button>
       </Menu>
       <Button icon={GitMerge} onClick={() => review(worktree.branch)}>
-        Bring back…
+        {t('Bring back…')}
       </Button>
     </>
   )
@@ -61,20 +62,20 @@ function WorktreeActions(): ReactNode {
 
 function Mark({ sessionId }: { sessionId: string }): ReactNode {
   const isInWorktree = useSummary(sessionId, (session) => !!session?.worktree)
-  return isInWorktree && <GitBranch className="faint" role="img" aria-label="In a worktree" />
+  return isInWorktree && <GitBranch className="faint" role="img" aria-label={t('In a worktree')} />
 }
 
 export default {
   order: 60,
-  pages: [{ id: 'worktrees', title: 'Worktrees', icon: GitBranch, Component: lazy(() => import('./page.tsx')) }],
+  pages: [{ id: 'worktrees', title: t('Worktrees'), icon: GitBranch, Component: lazy(() => import('./page.tsx')) }],
   commands: [
-    { title: 'New agent in a worktree', run: inProject(newAgent) },
-    { title: 'Worktrees', run: inProject(showWorktrees) },
+    { title: t('New agent in a worktree'), run: inProject(newAgent) },
+    { title: t('Worktrees'), run: inProject(showWorktrees) },
   ],
   projectMenu: [
     ({ path }) => [
-      { label: 'New agent in a worktree', icon: GitBranchPlus, run: () => newAgent(path) },
-      { label: 'Worktrees', icon: GitBranch, run: () => showWorktrees(path) },
+      { label: t('New agent in a worktree'), icon: GitBranchPlus, run: () => newAgent(path) },
+      { label: t('Worktrees'), icon: GitBranch, run: () => showWorktrees(path) },
     ],
   ],
   sessionMenu: [sessionMenu],

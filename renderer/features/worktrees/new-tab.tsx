@@ -5,6 +5,7 @@ import type { Sending } from '../../app/feature.ts'
 import { useTab } from '../../app/session.tsx'
 import { updateDraft } from '../../app/state/drafts.ts'
 import { newTab, setTabOptions, showTab } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { showDialog } from '../../ui/dialog.tsx'
 import { sendDraft } from '../chat/composer/actions.ts'
@@ -35,15 +36,15 @@ export function WorktreeControls(): ReactNode {
         className="worktree-toggle"
         variant="ghost"
         icon={GitBranch}
-        title="Work in a git worktree, on a new branch from your last commit"
+        title={t('Work in a git worktree, on a new branch from your last commit')}
         aria-pressed={!!worktree}
         onClick={() => setTabOptions(tab, { worktree: worktree ? undefined : {}, rivals: undefined })}
       >
-        Worktree
+        {t('Worktree')}
       </Button>
       <IconButton
         icon={Columns3}
-        label="Compare with another model"
+        label={t('Compare with another model')}
         onClick={() => showDialog((close) => <ModelDialog current={none} onChoose={add} onClose={close} />)}
       />
     </>
@@ -53,7 +54,7 @@ export function WorktreeControls(): ReactNode {
 function Rival({ model, onRemove }: { model: ModelRef; onRemove(): void }): ReactNode {
   const name = useModelName(model)
   return (
-    <Button icon={X} aria-label={`Leave out ${name}`} onClick={onRemove}>
+    <Button icon={X} aria-label={t('Leave out {name}', { name })} onClick={onRemove}>
       {name}
     </Button>
   )
@@ -67,7 +68,7 @@ export function Rivals(): ReactNode {
     setTabOptions(tab, { rivals: rest, worktree: rest.length > 0 ? { group: tab.id } : {} })
   return (
     <div className="row worktree-rivals">
-      <span className="faint">Also send to, each in its own worktree:</span>
+      <span className="faint">{t('Also send to, each in its own worktree:')}</span>
       {rivals.map((model, index) => (
         <Rival key={index} model={model} onRemove={() => keep(rivals.toSpliced(index, 1))} />
       ))}

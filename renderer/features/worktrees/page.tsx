@@ -7,11 +7,12 @@ import { useQuery } from '../../app/queries.ts'
 import { useOptionalProjection, WatchedSession } from '../../app/session.tsx'
 import { useSessions, useStatus, useSummary } from '../../app/state/sessions.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { DiffStat } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
 import { Field } from '../../ui/field.tsx'
-import { baseName, formatCost, formatCount, formatCounted, formatDuration } from '../../ui/format.ts'
+import { baseName, formatCost, formatCount, formatDuration } from '../../ui/format.ts'
 import { Prose } from '../../ui/prose.tsx'
 import { StatusDot } from '../../ui/status.tsx'
 import { attempt, toast } from '../../ui/toast.tsx'
@@ -43,7 +44,7 @@ function Outcome({ session }: { session: SessionSummary }): ReactNode {
   const { text = '', ms = 0 } = useOptionalProjection(outcome) ?? {}
   const facts = [
     ms > 0 && formatDuration(ms),
-    `${formatCount(session.tokens)} tokens`,
+    t('{tokens} tokens', { tokens: formatCount(session.tokens) }),
     session.cost > 0 && formatCost(session.cost),
   ]
   return (
@@ -68,7 +69,7 @@ function Card({
   const model = useModelName(session?.model)
   const { data: preview, error, reload } = useQuery('worktrees.preview', { branch })
   useReload(reload, status)
-  const title = (isComparing ? model : session?.title) || (sessionId ? 'New agent' : 'A deleted session')
+  const title = (isComparing ? model : session?.title) || (sessionId ? t('New agent') : t('A deleted session'))
   const total = (side: 'added' | 'removed'): number =>
     preview?.files.reduce((sum, { count }) => sum + (count?.[side] ?? 0), 0) ?? 0
   return (
@@ -78,20 +79,23 @@ function Card({
         <button
           className="truncate grow"
           disabled={!session}
-          title="Open its session"
+          title={t('Open its session')}
           onClick={() => session && openSession(session)}
         >
           {title}
         </button>
         <Button icon={GitMerge} onClick={() => review(branch)}>
-          Bring back…
+          {t('Bring back…')}
         </Button>
-        <IconButton icon={Trash2} label="Remove worktree…" onClick={() => attempt(remove(branch))} />
+        <IconButton icon={Trash2} label={t('Remove worktree…')} onClick={() => attempt(remove(branch))} />
       </header>
       <div className="row faint" title={root}>
         <GitBranch />
         <span className="truncate grow">{shortName(branch)}</span>
-        {preview && (preview.files.length > 0 ? formatCounted(preview.files.length, 'file') : 'Nothing to bring back')}
+        {preview &&
+          (preview.files.length > 0
+            ? t('{count file|files}', { count: preview.files.length })
+            : t('Nothing to bring back'))}
         {!!preview?.files.length && <DiffStat added={total('added')} removed={total('removed')} />}
       </div>
       {session && (
@@ -112,13 +116,15 @@ function SetupForm({ project, saved }: { project: string; saved?: Setup }): Reac
       className="row worktree-setup"
       onSubmit={(event) => {
         event.preventDefault()
-        attempt(call('worktrees.setSetup', { project, ...setup }).then(() => toast('The set-up command was saved.')))
+        attempt(call('worktrees.setSetup', { project, ...setup }).then(() => toast(t('The set-up command was saved.'))))
       }}
     >
       <Field
-        label="Set-up command"
+        label={t('Set-up command')}
         placeholder="npm ci"
-        hint={`Runs in each new worktree of ${baseName(project)}, in the agent’s sandbox, before its first step.`}
+        hint={t('Runs in each new worktree of {name}, in the agent’s sandbox, before its first step.', {
+          name: baseName(project),
+        })}
         value={setup.command}
         onChange={({ target }) => setSetup({ ...setup, command: target.value })}
       />
@@ -128,9 +134,9 @@ function SetupForm({ project, saved }: { project: string; saved?: Setup }): Reac
           checked={setup.network}
           onChange={({ target }) => setSetup({ ...setup, network: target.checked })}
         />
-        Ask for the network
+        {t('Ask for the network')}
       </label>
-      <Button type="submit">Save</Button>
+      <Button type="submit">{t('Save')}</Button>
     </form>
   )
 }
@@ -157,15 +163,17 @@ export default function WorktreesPage(): ReactNode {
         <div className="row">
           <h3 className="truncate grow">{prompt}</h3>
           <Button variant="ghost" onClick={() => showWorktrees(project)}>
-            All worktrees of {baseName(project)}
+            {t('All worktrees of {name}', { name: baseName(project) })}
           </Button>
         </div>
       ) : (
         <SetupForm key={project} project={project} saved={data.setup} />
       )}
       {shown.length === 0 && (
-        <EmptyState icon={GitBranch} title="No worktrees">
-          Turn on Worktree under a new agent’s first message, and it gets a copy of the project and a branch to itself.
+        <EmptyState icon={GitBranch} title={t('No worktrees')}>
+          {t(
+            'Turn on Worktree under a new agent’s first message, and it gets a copy of the project and a branch to itself.',
+          )}
         </EmptyState>
       )}
       <div className="worktree-cards">

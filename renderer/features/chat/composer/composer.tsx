@@ -16,6 +16,7 @@ import { formatKeys } from '../../../app/shortcuts.ts'
 import { Slot } from '../../../app/slot.tsx'
 import { isBlank, updateDraft, useDraft } from '../../../app/state/drafts.ts'
 import { focusedTab, type Tab } from '../../../app/state/tabs.ts'
+import { t } from '../../../language/translate.ts'
 import { Button, IconButton } from '../../../ui/button.tsx'
 import { attempt } from '../../../ui/toast.tsx'
 import { sendDraft, stop } from './actions.ts'
@@ -93,11 +94,11 @@ function MessageBox({
       {suggestions.list}
       <textarea
         ref={box}
-        aria-label="Message"
+        aria-label={t('Message')}
         placeholder={
           isRunning
-            ? `Enter queues a message, ${formatKeys('Mod+Enter')} steers, Esc stops`
-            : 'Describe a task or ask a question'
+            ? t('Enter queues a message, {keys} steers, Esc stops', { keys: formatKeys('Mod+Enter') })
+            : t('Describe a task or ask a question')
         }
         rows={2}
         value={draft.text}
@@ -118,20 +119,20 @@ function MessageBox({
         {isRunning && canSend && (
           <Button
             icon={CornerDownRight}
-            title={`Join the running turn (${formatKeys('Mod+Enter')})`}
+            title={t('Join the running turn ({keys})', { keys: formatKeys('Mod+Enter') })}
             onClick={() => send('steer')}
           >
-            Steer
+            {t('Steer')}
           </Button>
         )}
         {isRunning && (
-          <IconButton className="composer-stop" variant="secondary" icon={Square} label="Stop" onClick={onStop} />
+          <IconButton className="composer-stop" variant="secondary" icon={Square} label={t('Stop')} onClick={onStop} />
         )}
         {(canSend || !isRunning) && (
           <IconButton
             variant="primary"
             icon={ArrowUp}
-            label={isRunning ? 'Queue' : 'Send'}
+            label={isRunning ? t('Queue') : t('Send')}
             disabled={!canSend}
             onClick={() => send('followup')}
           />

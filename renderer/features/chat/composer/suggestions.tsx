@@ -9,6 +9,7 @@ import {
 } from 'react'
 import { entriesOf, type Suggestion } from '../../../app/feature.ts'
 import { useTab } from '../../../app/session.tsx'
+import { t } from '../../../language/translate.ts'
 
 const MAX_SHOWN = 50
 const MAX_WORD = 200
@@ -77,7 +78,7 @@ export function useSuggestions(
       id={id}
       className="floating suggestions"
       role="listbox"
-      aria-label="Suggestions"
+      aria-label={t('Suggestions')}
       tabIndex={-1}
       onMouseDown={(event) => event.preventDefault()}
     >

@@ -6,6 +6,7 @@ import type { EventType, LiveChunk, Projection } from '#api/log'
 import { useEntries } from '../../../app/feature.ts'
 import type { SessionLog } from '../../../app/session-log.ts'
 import { useLive, useProjection, useSession, useSessionScope } from '../../../app/session.tsx'
+import { t } from '../../../language/translate.ts'
 import { Button } from '../../../ui/button.tsx'
 import { EmptyState } from '../../../ui/empty-state.tsx'
 import { FindBar } from './find-bar.tsx'
@@ -127,7 +128,7 @@ function Rows({ state, reveal, onRevealed, find }: ConversationProps & { state: 
         ref={scroller}
         className="chat"
         role="log"
-        aria-label="Conversation"
+        aria-label={t('Conversation')}
         aria-busy={isRunning}
         aria-live="off"
         tabIndex={0}
@@ -135,7 +136,7 @@ function Rows({ state, reveal, onRevealed, find }: ConversationProps & { state: 
         <div className="chat-column">
           {isBrief && earlier > 0 && (
             <Button variant="ghost" icon={ArrowUp} onClick={showEarlier}>
-              Show what came before
+              {t('Show what came before')}
             </Button>
           )}
           {isBrief ? (
@@ -156,11 +157,11 @@ function Rows({ state, reveal, onRevealed, find }: ConversationProps & { state: 
         </div>
       </div>
       <span className="visually-hidden" role="status">
-        {isRunning ? 'The agent is working' : 'The agent is idle'}
+        {isRunning ? t('The agent is working') : t('The agent is idle')}
       </span>
       {!isFollowing && (
         <Button className="chat-latest" icon={ArrowDown} onClick={follow}>
-          Latest
+          {t('Latest')}
         </Button>
       )}
     </div>
@@ -174,8 +175,8 @@ export function Conversation(props: ConversationProps): ReactNode {
   if (state.items.length > 0 || status === 'running') return <Rows key={id} state={state} {...props} />
   return (
     <div className="column fades-in">
-      <EmptyState icon={MessageSquare} title="No messages yet">
-        What the agent says and does will appear here.
+      <EmptyState icon={MessageSquare} title={t('No messages yet')}>
+        {t('What the agent says and does will appear here.')}
       </EmptyState>
     </div>
   )

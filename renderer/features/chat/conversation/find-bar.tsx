@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react'
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode, type RefObject } from 'react'
 import type { ConversationItem } from '#api/conversation'
+import { t } from '../../../language/translate.ts'
 import { IconButton } from '../../../ui/button.tsx'
 import { hasText, highlightIn } from './find.ts'
 
@@ -47,8 +48,8 @@ export function FindBar({ items, scroller, current, round, onShow, close }: Find
       <input
         ref={input}
         className="grow"
-        aria-label="Find in the conversation"
-        placeholder="Find in the conversation"
+        aria-label={t('Find in the conversation')}
+        placeholder={t('Find in the conversation')}
         spellCheck={false}
         value={text}
         onChange={({ target }) => {
@@ -58,11 +59,11 @@ export function FindBar({ items, scroller, current, round, onShow, close }: Find
         }}
       />
       <span className="faint" role="status">
-        {text && (rows.length > 0 ? `${place + 1} of ${rows.length}` : 'Not found')}
+        {text && (rows.length > 0 ? t('{place} of {count}', { place: place + 1, count: rows.length }) : t('Not found'))}
       </span>
-      <IconButton icon={ChevronUp} label="Earlier match" disabled={rows.length === 0} onClick={() => step(-1)} />
-      <IconButton icon={ChevronDown} label="Later match" disabled={rows.length === 0} onClick={() => step(1)} />
-      <IconButton icon={X} label="Close Find" onClick={finish} />
+      <IconButton icon={ChevronUp} label={t('Earlier match')} disabled={rows.length === 0} onClick={() => step(-1)} />
+      <IconButton icon={ChevronDown} label={t('Later match')} disabled={rows.length === 0} onClick={() => step(1)} />
+      <IconButton icon={X} label={t('Close Find')} onClick={finish} />
     </div>
   )
 }

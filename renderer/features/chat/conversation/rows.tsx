@@ -7,6 +7,7 @@ import { useEntries } from '../../../app/feature.ts'
 import { useSession, useSessionScope } from '../../../app/session.tsx'
 import { Slot } from '../../../app/slot.tsx'
 import { useStatus } from '../../../app/state/sessions.ts'
+import { errorText, fromHost, t } from '../../../language/translate.ts'
 import { Boundary } from '../../../ui/boundary.tsx'
 import { Button, CopyButton } from '../../../ui/button.tsx'
 import { Callout } from '../../../ui/callout.tsx'
@@ -26,7 +27,7 @@ const PREVIEW_CHARS = 200
 function UserMessage({ item }: { item: UserItem }): ReactNode {
   const text = typedText(item.message.content)
   return (
-    <article className="chat-user" aria-label="You">
+    <article className="chat-user" aria-label={t('You')}>
       <div className="chat-actions">
         <Slot name="messageActions" item={item} />
         <CopyButton text={text} />
@@ -46,7 +47,7 @@ function Notice({ item: { key, message } }: { item: UserItem }): ReactNode {
     <>
       <DisclosureLine open={open} toggle={toggle}>
         <Info />
-        <span className="truncate">{message.label ?? text.slice(0, PREVIEW_CHARS)}</span>
+        <span className="truncate">{fromHost(message.label) ?? text.slice(0, PREVIEW_CHARS)}</span>
       </DisclosureLine>
       {open && (
         <div className="chat-aside">
@@ -71,7 +72,7 @@ function Reasoning({ item: { key, text, seq } }: { item: TextItem }): ReactNode 
     <>
       <DisclosureLine open={open} toggle={toggle}>
         <Brain />
-        <span className="chat-line-name">Reasoning</span>
+        <span className="chat-line-name">{t('Reasoning')}</span>
         {!open && <span className="truncate faint">{preview}</span>}
       </DisclosureLine>
       {open && (
@@ -84,9 +85,9 @@ function Reasoning({ item: { key, text, seq } }: { item: TextItem }): ReactNode 
 }
 
 const STOPS = {
-  cancelled: 'Stopped',
-  interrupted: 'Interrupted: Bridle closed during this turn',
-  forked: 'Forked in mid-turn',
+  cancelled: t('Stopped'),
+  interrupted: t('Interrupted: Bridle closed during this turn'),
+  forked: t('Forked in mid-turn'),
 }
 
 function Resume({ label }: { label: string }): ReactNode {
@@ -104,14 +105,14 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
   const { outcome, error, answer, duration, resumable } = item
   // A turn that began before a tail has no figures yet.
   const isWhole = useSessionScope().log.start <= item.startSeq
-  const resume = isLast && resumable && <Resume label={outcome === 'failed' ? 'Try again' : 'Continue'} />
+  const resume = isLast && resumable && <Resume label={outcome === 'failed' ? t('Try again') : t('Continue')} />
   return (
     <>
       {outcome === 'failed' && (
         <Callout
           icon={CircleAlert}
           tone="danger"
-          title="The turn failed"
+          title={t('The turn failed')}
           actions={
             isLast && (
               <>
@@ -121,7 +122,7 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
             )
           }
         >
-          <span title={error?.code}>{error?.message}</span>
+          <span title={error?.code}>{error && errorText(error)}</span>
         </Callout>
       )}
       <div className="row chat-turn-end">
@@ -132,9 +133,11 @@ function TurnEnd({ item, isLast }: { item: TurnEndItem; isLast: boolean }): Reac
             {resume}
           </>
         )}
-        {outcome === 'completed' && isWhole && <span>Worked for {formatDuration(duration)}</span>}
+        {outcome === 'completed' && isWhole && (
+          <span>{t('Worked for {time}', { time: formatDuration(duration) })}</span>
+        )}
         {isWhole && <Slot name="turnFooter" item={item} />}
-        {answer && <CopyButton text={answer} label="Copy the answer" />}
+        {answer && <CopyButton text={answer} label={t('Copy the answer')} />}
       </div>
     </>
   )
@@ -201,16 +204,19 @@ export function Activity({
   const chunk = live.at(-1)
   const doing =
     chunk?.kind === 'tool-call'
-      ? `Preparing ${chunk.name ?? 'a call'} (${formatCount(chunk.text.length)} characters)`
+      ? t('Preparing {tool} ({count} characters)', {
+          tool: chunk.name ?? t('a call'),
+          count: formatCount(chunk.text.length),
+        })
       : hasOpenCalls
-        ? 'Working'
+        ? t('Working')
         : chunk?.kind === 'text'
-          ? 'Writing'
-          : 'Thinking'
+          ? t('Writing')
+          : t('Thinking')
   return (
     <div className="row chat-activity">
       <StatusDot status={isWaiting ? 'waiting' : 'running'} />
-      {isWaiting ? 'Waiting for you' : doing}
+      {isWaiting ? t('Waiting for you') : doing}
       {!readOnly && elapsed >= 10_000 && <span>{formatDuration(elapsed)}</span>}
     </div>
   )

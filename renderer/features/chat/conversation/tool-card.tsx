@@ -4,6 +4,7 @@ import type { ToolItem } from '#api/conversation'
 import type { CardKind } from '#api/log'
 import { useLive } from '../../../app/session.tsx'
 import { Slot } from '../../../app/slot.tsx'
+import { t } from '../../../language/translate.ts'
 import { DiffStat } from '../../../ui/diff-view.tsx'
 import { formatDuration } from '../../../ui/format.ts'
 import { Badge, StatusDot } from '../../../ui/status.tsx'
@@ -20,10 +21,10 @@ const ICONS: Record<CardKind, LucideIcon> = {
 }
 
 const FAILURES: Record<string, string> = {
-  DENIED: 'Denied',
-  CANCELLED: 'Stopped',
-  TOOL_NOT_STARTED: 'Not started',
-  TOOL_OUTCOME_UNKNOWN: 'Outcome unknown',
+  DENIED: t('Denied'),
+  CANCELLED: t('Stopped'),
+  TOOL_NOT_STARTED: t('Not started'),
+  TOOL_OUTCOME_UNKNOWN: t('Outcome unknown'),
 }
 
 /** A diff up to this long is shown without a click. */
@@ -39,14 +40,16 @@ function Outcome({ item: { result, startedAt } }: { item: ToolItem }): ReactNode
   return (
     <span className="row tool-outcome">
       {view?.card === 'diff' && <DiffStat added={view.added} removed={view.removed} />}
-      {view?.card === 'read' && view.lastLine > 0 && `lines ${view.firstLine}–${view.lastLine}`}
-      {view?.card === 'search' && `${view.hits.length}${view.truncated ? '+' : ''} found`}
+      {view?.card === 'read' &&
+        view.lastLine > 0 &&
+        t('lines {firstLine}–{lastLine}', { firstLine: view.firstLine, lastLine: view.lastLine })}
+      {view?.card === 'search' && t('{count} found', { count: `${view.hits.length}${view.truncated ? '+' : ''}` })}
       {known ? (
         <Badge tone="warn">{known}</Badge>
       ) : view?.card === 'terminal' && view.exitCode ? (
-        <Badge tone="danger">Exit {view.exitCode}</Badge>
+        <Badge tone="danger">{t('Exit {exitCode}', { exitCode: view.exitCode })}</Badge>
       ) : (
-        errorCode && <Badge tone="danger">Failed</Badge>
+        errorCode && <Badge tone="danger">{t('Failed')}</Badge>
       )}
       {!known && took >= SLOW_MS && <span>{formatDuration(took)}</span>}
     </span>
@@ -87,7 +90,7 @@ export function ToolCard({ item }: { item: ToolItem }): ReactNode {
         {state === 'running' ? (
           <StatusDot status="running" />
         ) : state === 'pending' ? (
-          <StatusDot status="idle" label="Not started yet" />
+          <StatusDot status="idle" label={t('Not started yet')} />
         ) : (
           <Icon />
         )}
