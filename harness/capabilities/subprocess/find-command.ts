@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { isInside, realPath } from '#native-sandbox/paths'
 import { findProgram } from '#native-sandbox/programs'
 import type { Environment } from './subprocess.ts'
 
@@ -10,4 +11,12 @@ export function findCommand(env: Environment, [name = '', ...args]: readonly str
   if (!file) return undefined
   // npm installs programs on Windows as batch files, which only cmd.exe runs. `call` keeps it from stripping quotes.
   return /\.(cmd|bat)$/i.test(file) ? ['cmd.exe', '/d', '/c', 'call', file, ...args] : [file, ...args]
+}
+
+/** An active virtualenv, or `npx`, puts a folder of the project first on PATH, and an agent can write a `git` there. */
+export function withProjectsLast(env: Environment, projects: string[]): Environment {
+  const isWritable = (folder: string): number =>
+    Number(projects.some((project) => isInside(project, folder) || isInside(project, realPath(folder))))
+  const folders = env.PATH?.split(path.delimiter).filter((folder) => path.isAbsolute(folder))
+  return { ...env, PATH: folders?.sort((a, b) => isWritable(a) - isWritable(b)).join(path.delimiter) }
 }

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini'
 import { definePlugin } from '#core/kernel/plugin'
+import { findCommand, withProjectsLast } from './find-command.ts'
 import { loginPath } from './login-path.ts'
 import { Running } from './running.ts'
-import type { Environment, Subprocess } from './subprocess.ts'
+import type { Environment, SpawnRequest, Subprocess } from './subprocess.ts'
 
 export default definePlugin({
   inject: ['kernel'],
@@ -21,12 +22,22 @@ export default definePlugin({
     let inherited: Promise<Environment> | undefined
     const environment = (): Promise<Environment> => (inherited ??= inherit())
 
+    function located({ argv, cwd }: SpawnRequest, variables: Environment): readonly string[] {
+      if (/[\\/]/.test(argv[0]!)) return argv
+      const projects =
+        ctx
+          .get('agents')
+          ?.list()
+          .map(({ project }) => project) ?? []
+      return findCommand(withProjectsLast(variables, [...new Set([cwd, ...projects])]), argv) ?? argv
+    }
+
     ctx.provide('subprocess', {
       environment,
       async spawn(request) {
         const { spawnUnconfined } = await import('#native-sandbox/index')
         const spec = { ...request, env: { ...(await environment()), ...request.env } }
-        return running.add(await spawnUnconfined(spec), request.signal)
+        return running.add(await spawnUnconfined({ ...spec, argv: located(request, spec.env) }), request.signal)
       },
       async terminal(request) {
         const { unconfinedTerminal } = await import('#native-sandbox/index')

@@ -9,6 +9,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export interface SpawnRequest {
+  /** Outside the sandbox, a program on PATH is taken from a project's folders only if it is nowhere else. */
   argv: readonly string[]
   cwd: string
   /** Laid over the inherited environment. `undefined` removes a variable. */

@@ -91,7 +91,9 @@ async function textOf(stream: Readable): Promise<string> {
 }
 
 function argvOf({ command, args, shell }: Hook, project: string, searchPath?: string): string[] {
-  if (args) return [command, ...args].map((word) => word.replaceAll('${CLAUDE_PROJECT_DIR}', () => project))
+  // Found here, since a hook means the project's own `python` when that is first on PATH.
+  const program = args && (findProgram(command, /[\\/]/.test(command) ? '' : searchPath) ?? command)
+  if (program) return [program, ...args].map((word) => word.replaceAll('${CLAUDE_PROJECT_DIR}', () => project))
   const isWindows = process.platform === 'win32'
   // The bash.exe on a Windows PATH is WSL's.
   const bash = isWindows

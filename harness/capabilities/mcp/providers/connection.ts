@@ -16,7 +16,7 @@ import {
 import { prepareGlobalFetch } from '#capabilities/models/transport'
 import type { Environment } from '#capabilities/subprocess/subprocess'
 import { describeError } from '#core/errors'
-import { findCommand } from '#capabilities/subprocess/find-command'
+import { findCommand, withProjectsLast } from '#capabilities/subprocess/find-command'
 import type { Context } from '#core/kernel/plugin'
 import { withoutSecrets } from '#native-sandbox/environment'
 import { version } from '../../../../package.json'
@@ -33,6 +33,7 @@ export interface Wiring {
   ctx: Context
   config: ServerConfig
   cwd: string
+  project: string
   isTrusted: boolean
   /** Whether to ask for the protocol of 2026-07-28 or later. */
   negotiates: boolean
@@ -45,13 +46,14 @@ export interface Wiring {
 /** What an error means for the connection. `unknown-session` is a refusal: the request has not been acted on. */
 type Trouble = { message: string; kind?: 'signed-out' | 'unknown-session' | 'too-new' | 'silent' | 'lost' }
 
-function transportFor({ ctx, config, cwd, isTrusted, env, account }: Wiring): Transport {
+function transportFor({ ctx, config, cwd, project, isTrusted, env: inherited, account }: Wiring): Transport {
   const { command = '', args, url, type = '', headers } = config
   if (url) {
     prepareGlobalFetch(ctx.kernel.env)
     const options = { authProvider: account, requestInit: { headers }, onInsufficientScope: 'throw' as const }
     return new (/sse/i.test(type) ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options)
   }
+  const env = isTrusted ? inherited : withProjectsLast(inherited, [project])
   const harmless = withoutSecrets(env)
   const removed = Object.fromEntries(Object.keys(env).map((name) => [name, harmless[name]]))
   // Started in a project, `npx x` or `python -m x` would run the project's own x.

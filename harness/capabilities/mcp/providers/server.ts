@@ -148,7 +148,7 @@ export class Server implements McpServer {
   }
 
   async #connect(closed: Promise<void>, isCurrent: () => boolean, negotiates = false): Promise<void> {
-    const { cwd, project } = this.#place
+    const { cwd, project = cwd } = this.#place
     let connection: Connection | undefined
     try {
       const { subprocess, credentials, attachments } = this.#ctx
@@ -179,6 +179,7 @@ export class Server implements McpServer {
         ctx: this.#ctx,
         config,
         cwd,
+        project,
         isTrusted: this.#entry.isTrusted,
         negotiates,
         env,
