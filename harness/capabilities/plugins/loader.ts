@@ -8,6 +8,7 @@ import type { Plugin } from '#core/kernel/plugin'
 import { compile, readSource } from './compile.ts'
 import * as publicModule from './public.ts'
 import { stampOf } from './stamp.ts'
+import { surviveUncaught } from './uncaught.ts'
 
 /** One version of a plugin's own files. Node keeps modules by URL, so each version has URLs of its own. */
 interface Load {
@@ -20,7 +21,7 @@ const MARK = 'bridle-load'
 const SCHEME = 'bridle-shared:'
 const SHARED: Record<string, object> = { 'bridle/plugin': publicModule, 'zod/mini': z }
 
-const loads = new Map<string, Omit<Load, 'plugin'>>()
+const loads = new Map<string, Omit<Load, 'plugin'> & { location: string }>()
 const newest = new Map<string, Load>()
 
 const versionOf = (url = ''): string | undefined =>
@@ -38,6 +39,7 @@ function track(version: string, file: string): void {
   loads.get(version)?.paths.add(file)
 }
 
+surviveUncaught((stack) => loads.entries().find(([version]) => stack.includes(version))?.[1].location)
 Reflect.set(globalThis, Symbol.for(SCHEME), SHARED)
 registerHooks({
   resolve(specifier, context, next) {
@@ -91,7 +93,7 @@ export function importPlugin(location: string, paths: Set<string>): Promise<Plug
   if (known?.paths === paths && known.stamps.entries().every(([file, stamp]) => stampOf(file) === stamp))
     return known.plugin
   const [version, stamps] = [crypto.randomUUID(), new Map<string, string>()]
-  loads.set(version, { stamps, paths })
+  loads.set(version, { stamps, paths, location })
   const plugin = evaluate(location, version)
   newest.set(location, { stamps, paths, plugin })
   // What it lacked may be a package, which no stamp covers.

@@ -9,6 +9,7 @@ import { isLoadBearing } from './services.ts'
 import { filesIn, stampOf } from './stamp.ts'
 import type { Holdup, PluginStatus } from './status.ts'
 import { uiScripts } from './ui-scripts.ts'
+import { uncaught } from './uncaught.ts'
 
 declare module '@deepseek-ai/cordis' {
   interface Events {
@@ -49,8 +50,11 @@ export class Reloader {
       before = now
       this.#resume()
     }, POLL_MS).unref()
+    const show = (error: unknown, location?: string): void => this.#showUncaught(error, location)
+    uncaught.on('fault', show)
     const stop = async (): Promise<void> => {
       this.#stopped = true
+      uncaught.off('fault', show)
       clearInterval(timer)
       await this.#queue
       for (const { script } of this.status.ui) uiScripts.delete(script)
@@ -86,6 +90,17 @@ export class Reloader {
     const done = this.#queue.then(run)
     this.#queue = done
     return done
+  }
+
+  /** It stands until the next reload, and only the first for each row, since a timer may throw again and again. */
+  #showUncaught(error: unknown, location?: string): void {
+    const [id] = [...this.#kernel.trees].flatMap((tree) =>
+      [...tree.running.values()].flatMap(({ row }) => (row.plugin === location ? addressOf(tree, row.id) : [])),
+    )
+    if (this.status.holdups.some((known) => known.id === id && known.kind === 'failed')) return
+    const holdup = failed(`A plugin left an error uncaught: ${describeError(error).message}`, id)
+    this.status = { ...this.status, holdups: [...this.status.holdups, holdup] }
+    this.#ctx.emit('plugins/status', this.status)
   }
 
   #resume(): void {
