@@ -70,11 +70,11 @@ export default definePlugin({
       output: z.string(),
       card: 'generic',
       title: ({ action, name = '' }) => `${action} ${name}`.trim(),
-      async execute({ action, name = '', text }, { agent }) {
+      async execute({ action, name = '', text }, { agent, signal }) {
         if (action === 'interrupt') return report(name, await subagents.interrupt(agent, name))
         if (action === 'message') {
           if (!text) throw new BridleError('INVALID_ARGS', 'A message needs `text`.')
-          await subagents.message(agent, name, text)
+          await subagents.message(agent, name, text, signal)
           return `Sent. You will be told when "${name}" ends.`
         }
         const lines = agent.session.project(children).map((child) => {

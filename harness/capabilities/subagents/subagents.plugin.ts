@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import { BridleError } from '#core/errors'
 import { definePlugin } from '#core/kernel/plugin'
 import type { Session } from '#core/session/session'
 import { children } from './events.ts'
@@ -37,7 +38,10 @@ export default definePlugin({
     ctx.on('session/opened', closeLeftovers)
     ctx.on('agent/created', async ({ session }) => {
       const { parentId } = session.header
-      if (parentId && !agents.get(parentId)) await agents.resume(parentId)
+      if (!parentId) return
+      // It would outlive the parent, whose mode and approval policy hold it. To wait could deadlock with the parent's call.
+      if ((agents.get(parentId) ?? (await agents.resume(parentId))).disposal)
+        throw new BridleError('SESSION_BUSY', 'Its parent is closing. Try again in a moment.')
     })
     ctx.on('agent/pre-step', async ({ agent, signal, opensTurn }) => {
       if (!opensTurn || !agent.session.header.parentId) return

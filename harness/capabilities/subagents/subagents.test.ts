@@ -233,3 +233,31 @@ test.each(['fresh', 'fork'])(
     expect(await touch('inside')).toBe('EXIT_NONZERO')
   },
 )
+
+test('no child outlives a closing parent, whose permissions hold it', async () => {
+  const { ctx, newAgent, cwd } = await testHarness()
+  const parent = await newAgent()
+  const child = await ctx.agents.create({ cwd, parentId: parent.id })
+  let late: unknown
+  ctx.on('agent/disposing', async (agent) => {
+    if (agent === parent) late ??= await ctx.agents.resume(child.id).catch((error) => error.code)
+  })
+  await parent.dispose()
+  expect(late).toBe('SESSION_BUSY')
+  expect(ctx.agents.list()).toEqual([])
+  await expect(parent.exclusive(async () => {})).rejects.toMatchObject({ code: 'SESSION_CLOSED' })
+  await ctx.agents.resume(child.id)
+  expect(ctx.agents.list()).toHaveLength(2)
+})
+
+test('a stop that comes while a child is reopened for a message leaves that child at rest', async () => {
+  const script = [spawn('Task', { name: 'Kid', continuable: true }), { text: 'Report' }, { text: 'Done.' }]
+  const { ctx, newAgent } = await testHarness({ script: [...script, control('message', 'Kid', 'More'), endless] })
+  const parent = await newAgent()
+  await ask(parent)
+  const { id } = parent.session.project(children)[0]!
+  await ctx.agents.get(id)!.dispose()
+  ctx.on('agent/created', () => parent.cancel())
+  expect(await ask(parent)).toEqual({ outcome: 'cancelled' })
+  expect(ctx.agents.get(id)).toMatchObject({ busy: false, inbox: [] })
+})

@@ -52,7 +52,7 @@ export interface Subagents {
   /** Returns at once: a child beyond the concurrency limit waits for its turn. */
   start(parent: Agent, request: SubagentRequest): Promise<SubagentRun>
   /** Steers a working child, or sets a continuable one to work again, in the background. */
-  message(parent: Agent, name: string, text: string): Promise<void>
+  message(parent: Agent, name: string, text: string, signal?: AbortSignal): Promise<void>
   /** Stops a child and all below it. */
   interrupt(parent: Agent, name: string): Promise<SubagentResult>
   /** The top agent first, this one last. An agent's ancestors are live whenever it is. */

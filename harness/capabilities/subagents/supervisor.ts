@@ -84,7 +84,7 @@ export class Supervisor implements Subagents {
     return { id: child.id, name, jobId, result }
   }
 
-  async message(parent: Agent, name: string, text: string): Promise<void> {
+  async message(parent: Agent, name: string, text: string, signal?: AbortSignal): Promise<void> {
     const { end, ...info } = this.#named(parent, name)
     if (end && !info.continuable) {
       throw new BridleError(
@@ -93,6 +93,7 @@ export class Supervisor implements Subagents {
       )
     }
     const child = await this.#agents.resume(info.id)
+    signal?.throwIfAborted()
     child.steer(fromParent(text, 'Message from the parent agent'))
     const run = this.runOf(child) ?? this.#follow(parent, child, info, { tell: 'inject' })
     if (run.options.tell === 'inject') this.#toBackground(parent, run, info.name)

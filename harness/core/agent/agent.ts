@@ -61,6 +61,11 @@ export class Agent {
     return this.session.project(inbox)
   }
 
+  /** Whether its history ends with something that the model has not answered. */
+  get owesReply(): boolean {
+    return (this.session.history.at(-1)?.role ?? 'assistant') !== 'assistant'
+  }
+
   /** Gets a turn of its own, after those already waiting. */
   followup(message: UserMessage): void {
     this.#queue('followup', message)
@@ -93,12 +98,12 @@ export class Agent {
   /** Runs what is queued, or else asks again for a reply that the history still lacks. */
   wake(): void {
     this.#awake = true
-    const last = this.session.history.at(-1)
-    if (!this.#work && (this.#hasMail() || (last && last.role !== 'assistant'))) this.#start(() => this.#runTurn())
+    if (!this.#work && (this.#hasMail() || this.owesReply)) this.#start(() => this.#runTurn())
   }
 
   /** Runs `task` in place of a turn: messages wait for it, and `cancel` stops it. */
   async exclusive<T>(task: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    if (this.#disposal) throw new BridleError('SESSION_CLOSED', `Session ${this.id} is closed. Open it again.`)
     if (this.#work) throw new BridleError('AGENT_BUSY', 'The agent is working. Wait for it, or stop it first.')
     const { promise, resolve, reject } = Promise.withResolvers<T>()
     this.#start(() => task(this.#controller.signal).then(resolve, reject))
