@@ -1,12 +1,12 @@
 import * as z from 'zod/mini'
 import type { Agent } from '../agent/agent.ts'
-import type { Loop, PreStep } from '../agent/events.ts'
-import { dueMessages } from '../agent/inbox.ts'
+import type { Loop } from '../agent/events.ts'
 import { BridleError } from '../errors.ts'
 import { definePlugin } from '../kernel/plugin.ts'
 import { outputLimit } from '../llm/llm-error.ts'
 import { CallPool } from '../tools/pool.ts'
 import { requestAnswer, type LoopServices } from './request.ts'
+import { gatherStep, isSteered } from './step.ts'
 
 const CUT_OFF = 'Your reply hit the output limit, so none of its calls ran. Do the work in smaller pieces.'
 
@@ -19,13 +19,13 @@ export default definePlugin({
 
     /** One request and the calls that it makes. Returns whether the model is owed their results. */
     async function runStep(agent: Agent, signal: AbortSignal, opensTurn: boolean): Promise<boolean> {
-      const { session, scope } = agent
-      const step: PreStep = { agent, signal, opensTurn, messages: dueMessages(agent.inbox, opensTurn) }
-      await scope.serial('agent/pre-step', step)
+      const { session } = agent
+      const messages = await gatherStep(agent, signal, opensTurn)
+      if (!messages) return false
       const context = await prompt.pendingContext(agent, opensTurn)
       signal.throwIfAborted()
       session.append('step/start', {})
-      for (const message of [...context, ...step.messages]) session.append('user/message', { message })
+      for (const message of [...context, ...messages]) session.append('user/message', { message })
 
       const { content, finish } = await requestAnswer(services, agent, signal)
       const calls = content.filter((block) => block.type === 'tool-call')
@@ -39,11 +39,10 @@ export default definePlugin({
     }
 
     async function runTurn(agent: Agent, signal: AbortSignal): Promise<void> {
-      const isSteered = (): boolean => agent.inbox.some(({ delivery }) => delivery === 'steer')
       for (let opensTurn = true; ; opensTurn = false) {
-        if ((await runStep(agent, signal, opensTurn)) || isSteered()) continue
+        if ((await runStep(agent, signal, opensTurn)) || isSteered(agent)) continue
         await agent.scope.serial('agent/turn-stopping', agent, signal)
-        if (!isSteered()) return
+        if (!isSteered(agent)) return
       }
     }
 

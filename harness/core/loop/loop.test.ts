@@ -180,3 +180,19 @@ test('a request-error listener gets a failed request sent again', async () => {
   expect(await ask(agent)).toMatchObject({ outcome: 'failed' })
   expect(eventsOf(agent, 'request/error')).toHaveLength(2)
 })
+
+test('a message that is taken back while its step is prepared is not sent, and no empty request is', async () => {
+  const { ctx, newAgent, model } = await testHarness({ script: [DONE, DONE] })
+  const agent = await newAgent()
+  await ask(agent)
+  ctx.on('agent/pre-step', ({ messages }) => {
+    const regretted = messages.find(({ content }) => textOf(content) === 'Regretted')
+    if (regretted) agent.session.append('inbox/dropped', { id: regretted.id })
+  })
+  await ask(agent, 'Regretted')
+  expect(model.requests).toHaveLength(1)
+  agent.followup(userMessage('Regretted'))
+  await ask(agent, 'Wanted')
+  expect(model.requests[1]!.raw).toContain('Wanted')
+  expect(model.requests[1]!.raw).not.toContain('Regretted')
+})

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini'
 import { findCommand } from '#capabilities/subprocess/find-command'
 import type { Agent } from '#core/agent/agent'
-import { dueMessages } from '#core/agent/inbox'
 import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { textOf, type UserMessage } from '#core/llm/messages'
+import { gatherStep, isSteered } from '#core/loop/step'
 import { alsoAsking, defineTool, type ToolCall } from '#core/tools/tool'
 import { withoutSecrets } from '#native-sandbox/environment'
 import type { AgentSpec } from '../catalog.ts'
@@ -13,10 +13,9 @@ import { decide } from './permission.ts'
 import { OUTSIDE_CALL, Recorder } from './recorder.ts'
 
 /** Takes the messages that are due into the log. The event is what queues subagents and enforces budgets. */
-async function beginStep(agent: Agent, signal: AbortSignal, opensTurn: boolean): Promise<UserMessage[]> {
-  const messages = dueMessages(agent.inbox, opensTurn)
-  await agent.scope.serial('agent/pre-step', { agent, signal, opensTurn, messages })
-  signal.throwIfAborted()
+async function beginStep(agent: Agent, signal: AbortSignal, opensTurn: boolean): Promise<UserMessage[] | undefined> {
+  const messages = await gatherStep(agent, signal, opensTurn)
+  if (!messages) return undefined
   agent.session.append('step/start', {})
   for (const message of messages) agent.session.append('user/message', { message })
   return messages
@@ -31,8 +30,8 @@ export async function runOutsideTurn(ctx: Context, spec: AgentSpec, agent: Agent
   const { session, scope } = agent
   const inherited = await subprocess.environment()
   const argv = findCommand(inherited, spec.command)
-  const isSteered = (): boolean => agent.inbox.some(({ delivery }) => delivery === 'steer')
-  let messages = await beginStep(agent, signal, true)
+  const opening = await beginStep(agent, signal, true)
+  if (!opening) return
 
   function obstacle(): string | undefined {
     const { files, state } = trust.status(agent.project)
@@ -64,12 +63,11 @@ export async function runOutsideTurn(ctx: Context, spec: AgentSpec, agent: Agent
         decide: (request) => decide({ ...call, signal: asking }, spec, sandbox, recorder, request),
       },
       async (send) => {
-        for (;;) {
+        for (let messages = opening; messages; messages = await beginStep(agent, signal, false)) {
           await send(messages)
           session.append('step/end', {})
-          if (!isSteered()) await scope.serial('agent/turn-stopping', agent, signal)
-          if (!isSteered()) return
-          messages = await beginStep(agent, signal, false)
+          if (!isSteered(agent)) await scope.serial('agent/turn-stopping', agent, signal)
+          if (!isSteered(agent)) return
         }
       },
     ).finally(() => ended.abort())
@@ -99,7 +97,7 @@ export async function runOutsideTurn(ctx: Context, spec: AgentSpec, agent: Agent
     }),
   ]
   try {
-    const task = textOf(messages.flatMap(({ content }) => content))
+    const task = textOf(opening.flatMap(({ content }) => content))
     const request = {
       id: crypto.randomUUID(),
       name: spec.id,
