@@ -221,6 +221,18 @@ test('a tool times out, even one that ignores its signal; approvals and tools th
   expect(aborted).toHaveBeenCalledOnce()
 })
 
+test('a tool that ignores a stop does not hold it up', async () => {
+  const patch = [{ id: 'tool-timeout', config: { stopSeconds: 0.02 } }]
+  const { ctx, agentOn } = await strictHarness([call('deaf')], { patch })
+  const agent = await agentOn(FLASH)
+  ctx.tools.register(
+    ctx,
+    probeTool('deaf', () => (agent.cancel(), NEVER as Promise<string>)),
+  )
+  expect(await ask(agent)).toEqual({ outcome: 'cancelled' })
+  expect(toolResults(agent)).toMatchObject([{ errorCode: 'TOOL_OUTCOME_UNKNOWN' }])
+})
+
 describe('a budget', () => {
   test.each([{ tokens: 1 }, { dollars: 1e-9 }])(
     'of %o from the settings stops the session until it is lifted',
