@@ -29,6 +29,8 @@ test('TypeScript: a request is refused until the program attends', async () => {
   expect(await bridle.run(id, 'Go')).toBe('Two')
   expect(['early', 'late'].map((name) => existsSync(path.join(cwd, name)))).toEqual([false, true])
   await expect(bridle.run(id, 'Go')).rejects.toThrow('No good')
+  expect(await bridle.run(id, '/help')).toContain('/compact')
+  expect(await bridle.run(id, '/rename Mine')).not.toBe('Two')
   await vi.waitFor(() => expect(types.filter((type) => type === 'turn/end')).toHaveLength(3), 30_000)
 })
 

@@ -71,7 +71,10 @@ export const sessionEndpoints = {
       })
       .check(z.refine(({ text, files }) => /\S/.test(text) || files.length > 0, 'a message cannot be blank')),
   ).returns(),
-  /** Waits until the agent and its background work are done. Gives the end of its last turn here, and its last reply. */
+  /**
+   * Waits until the agent and its background work are done. Gives the end of its last turn here, and its last reply.
+   * After a command that ran no turn, it gives only that command's output.
+   */
   'agents.wait': method(session).returns<Partial<TurnEnd> & { answer: string }>(),
   /** Takes back a message that is still queued. False if it has already reached the model. */
   'agents.unqueue': method(z.extend(session, { messageId: z.string() })).returns<boolean>(),

@@ -10,6 +10,8 @@ export default definePlugin({
   inject: ['api', 'agents', 'attachments', 'commands', 'sessions', 'store', 'worktrees'],
   apply(ctx) {
     const { api, agents, attachments, commands, sessions, store, worktrees } = ctx
+    /** How long the log was when a client last sent something. */
+    const sentAt = new WeakMap<Agent, number>()
 
     function readyToWork(id: string): Promise<Agent> {
       const { cwd } = sessions.header(id)
@@ -40,6 +42,7 @@ export default definePlugin({
 
     api.method(ctx, 'agents.send', async ({ id, text, files, delivery }) => {
       const agent = await readyToWork(id)
+      sentAt.set(agent, agent.session.events.length)
       if (files.length === 0 && (await commands.run(agent, text))) return
       const decoded = files.map(({ name, base64 }) => ({ name, bytes: Buffer.from(base64, 'base64') }))
       const content: ContentBlock[] = text.trim() ? textBlocks(text) : []
@@ -50,6 +53,9 @@ export default definePlugin({
     api.method(ctx, 'agents.wait', async ({ id }) => {
       const agent = await agents.resume(id)
       const end = await agent.settled()
+      const recent = agent.session.events.slice(sentAt.get(agent))
+      if (sentAt.has(agent) && recent.every(({ type }) => type !== 'turn/end'))
+        return { answer: recent.findLast((event) => event.type === 'command/output')?.data.output ?? '' }
       return {
         ...end,
         answer: textOf(agent.session.history.findLast(({ role }) => role === 'assistant')?.content ?? []),
