@@ -7,7 +7,8 @@ import type { Context } from '#core/kernel/plugin'
 import { Registry } from '#core/kernel/registry'
 import { readYaml } from '#core/kernel/yaml'
 import type { Projection, SessionHeader } from '#core/session/events'
-import { defaultPolicy, freshnessOf } from '#native-sandbox/default-policy'
+import { defaultPolicy, freshnessOf, spillFolder } from '#native-sandbox/default-policy'
+import { realPath } from '#native-sandbox/paths'
 import { hiddenUnder, SANDBOX_MODES, type Grant, type SandboxMode, type SandboxPolicy } from '#native-sandbox/policy'
 import { DEFAULT_MODE, loggedMode } from './events.ts'
 
@@ -23,6 +24,11 @@ const settingsOf = (project: string): string => path.join(project, '.bridle', 's
 const loggedGrants: Projection<Grant[]> = {
   init: () => [],
   apply: (grants, event) => (event.type === 'sandbox/granted' ? [...grants, event.data.grant] : grants),
+}
+
+const forkedFrom: Projection<string[]> = {
+  init: () => [],
+  apply: (ids, event) => (event.type === 'session/forked' ? [...ids, event.data.from] : ids),
 }
 
 /** Works out each agent's policy from its log, its parent's, and the files of its project. */
@@ -107,9 +113,23 @@ export class Policies {
     const cached = this.#cache.get(agent)
     if (cached?.key === key && cached.isFresh()) return cached.policy
 
-    const policy = this.#make(agent.session.header, mode, grants)
+    const policy = this.#withInherited(agent, this.#make(agent.session.header, mode, grants))
     this.#cache.set(agent, { key, policy, isFresh: freshnessOf(policy, [settingsOf(agent.project)]) })
     return policy
+  }
+
+  /** The sessions whose spilled output and attached files its history, or its parent's task for it, may name. */
+  #forebears(agent: Agent): string[] {
+    const parent = this.parentOf(agent)
+    return [...agent.session.project(forkedFrom), ...(parent ? [parent.id, ...this.#forebears(parent)] : [])]
+  }
+
+  #withInherited(agent: Agent, policy: SandboxPolicy): SandboxPolicy {
+    const own = policy.rules.find((rule) => rule.path === policy.outputDir)
+    if (!own) return policy
+    const home = realPath(this.#kernel.home)
+    const inherited = [...new Set(this.#forebears(agent))].map((id) => ({ ...own, path: spillFolder(home, id) }))
+    return { ...policy, rules: policy.rules.toSpliced(policy.rules.indexOf(own), 0, ...inherited) }
   }
 
   hidden(header: SessionHeader): string[] {
