@@ -8,25 +8,30 @@ import { definePlugin } from '#core/kernel/plugin'
 import { textOf, userMessage } from '#core/llm/messages'
 import { fillIn, skillsIn, type Skill } from './skill.ts'
 
+type Found = Skill & { root: string }
+
 const IN_PROJECT = ['.bridle/skills', '.agents/skills', '.claude/skills', '.codex/skills', '.claude/commands']
 /** Descriptions are cut evenly to fit this, but never below the minimum. */
-const LIST_CHARACTERS = 20_000
-const MIN_DESCRIPTION = 100
-const MAX_LISTED = 200
+const LIST_CHARACTERS = 8000
+const MIN_DESCRIPTION = 80
 
 const OPENING =
   'Skills are instructions for particular tasks. When a task fits one, read its file first and follow it. Paths in a skill, and ${CLAUDE_SKILL_DIR}, start at its folder.'
 
-function listing(skills: Skill[], cwd: string): string {
-  const listed = skills.slice(0, MAX_LISTED)
-  const fits = skills.reduce((sum, { description }) => sum + description.length, 0) <= LIST_CHARACTERS
-  const room = fits ? Infinity : Math.max(MIN_DESCRIPTION, LIST_CHARACTERS / listed.length)
-  const lines = listed.map(({ name, file, description }) => {
-    const shown = file.startsWith(cwd + path.sep) ? path.relative(cwd, file) : file
-    return `- ${name} (${shown}): ${description.slice(0, room)}`
-  })
-  const more = skills.slice(MAX_LISTED).map(({ name }) => name)
-  return [OPENING, ...lines, ...(more.length > 0 ? [`Also, in such folders: ${more.join(', ')}`] : [])].join('\n')
+/** The nearest skills that fit, and where to search for the rest. */
+function listing(skills: Found[], cwd: string): string {
+  const shown = (file: string): string => (file.startsWith(cwd + path.sep) ? path.relative(cwd, file) : file)
+  const linesAt = (room: number): string[] =>
+    skills.map(({ name, file, description }) => `- ${name} (${shown(file)}): ${description.slice(0, room)}`)
+  let room = Math.max(...skills.map(({ description }) => description.length))
+  while (room > MIN_DESCRIPTION && linesAt(room).join('').length > LIST_CHARACTERS)
+    room = Math.max(MIN_DESCRIPTION, Math.floor(room * 0.9))
+  let used = 0
+  const lines = linesAt(room).filter(({ length }) => (used += length) <= LIST_CHARACTERS)
+  const rest = skills.slice(lines.length)
+  const roots = [...new Set(rest.map(({ root }) => shown(root)))].join(', ')
+  const more = `There are ${rest.length} more in ${roots}. Before a task, grep there for its key words.`
+  return [OPENING, ...lines, ...(rest.length > 0 ? [more] : [])].join('\n').toWellFormed()
 }
 
 /** Skills need no tool of their own, so one that is written in mid-session works at the next turn. */
@@ -41,15 +46,15 @@ export default definePlugin({
     ]
 
     /** The nearest of each name. */
-    async function find({ cwd, project = cwd }: { cwd: string; project?: string }): Promise<Skill[]> {
+    async function find({ cwd, project = cwd }: { cwd: string; project?: string }): Promise<Found[]> {
       // A worktree lacks the project's skills that are not committed.
       const inProject = [...(project === cwd ? [] : [project]), ...foldersDownTo(cwd)]
         .reverse()
         .flatMap((folder) => IN_PROJECT.map((name) => path.join(folder, name)))
-      const byName = new Map<string, Skill>()
+      const byName = new Map<string, Found>()
       for (const root of [...inProject, ...atHome].filter(existsSync)) {
         for (const skill of await skillsIn(root)) {
-          if (!byName.has(skill.name.toLowerCase())) byName.set(skill.name.toLowerCase(), skill)
+          if (!byName.has(skill.name.toLowerCase())) byName.set(skill.name.toLowerCase(), { ...skill, root })
         }
       }
       return [...byName.values()]

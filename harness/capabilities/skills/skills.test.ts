@@ -98,3 +98,20 @@ test.each([
   writeFiles(cwd, { 'one/skill.md': content })
   expect(await skillsIn(cwd)).toMatchObject([{ name: 'café', description: 'Use when: asked', body: 'Body' }])
 })
+
+test('500 skills take little room, and the model can find those that are not listed', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 500 }, (_, at) => [
+      `.claude/skills/s${1000 + at}/SKILL.md`,
+      skill(`description: topic${1000 + at} ${'word '.repeat(60)}`),
+    ]),
+  )
+  const script = [call('grep', { pattern: 'topic1499', path: '.claude/skills' }), { text: 'Done.' }]
+  const { newAgent, model } = await testHarness({ files, script })
+  const agent = await newAgent()
+  await ask(agent)
+  const list = model.requests[0]!.messages.find(({ content }) => content.includes('Skills are'))!.content
+  expect(list.length).toBeLessThan(9000)
+  expect(list).toMatch(/topic1000[^]*There are 4\d\d more in \.claude.skills\./)
+  expect(toolResults(agent)[0]!.text).toContain('s1499')
+})
