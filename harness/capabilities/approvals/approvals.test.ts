@@ -151,3 +151,13 @@ test('presets pair a mode with a policy, which subagents follow', async () => {
   expect((await callTool(ctx, child, 'write', { path: 'b', content: '' })).errorCode).toBe('SANDBOX_DENIED')
   await expect(client.call('permissions.set', { id: child.id, preset: 'full-access' })).rejects.toThrow('subagent')
 })
+
+test('a forked subagent does not list the rules of its parent a second time', async () => {
+  const { ctx, newAgent } = await testHarness()
+  const parent = await newAgent()
+  parent.session.append('approval/rule-added', { id: 'net', rule: { need: { kind: 'network' } } })
+  const fork = ctx.sessions.fork(parent.id, Infinity, { parentId: parent.id })
+  fork.close()
+  await ctx.agents.resume(fork.id)
+  expect(ctx.approvals.rules()).toMatchObject([{ sessionId: parent.id }])
+})

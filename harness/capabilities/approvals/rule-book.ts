@@ -33,7 +33,9 @@ export class RuleBook {
   }
 
   list(): KeptRule[] {
-    const ofSessions = this.#agents.list().flatMap(({ id: sessionId, project, session }) =>
+    // A forked child's log has a copy of its parent's rules, which counts for nothing.
+    const roots = this.#agents.list().filter(({ session }) => !session.header.parentId)
+    const ofSessions = roots.flatMap(({ id: sessionId, project, session }) =>
       Array.from(session.project(sessionRules), ([id, rule]) => ({
         id: `${sessionId}/${id}`,
         rule,
