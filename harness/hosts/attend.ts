@@ -121,3 +121,10 @@ export function stopAndForget(agent: Agent): void {
   const unsent = agent.inbox.filter(({ message }) => message.source === 'person')
   for (const { message } of unsent) agent.session.append('inbox/dropped', { id: message.id })
 }
+
+/** For a session that was opened only in case it would be wanted: editors open one with each new panel. */
+export async function closeOrDiscard({ agents }: Context, agent: Agent): Promise<void> {
+  await agent.dispose()
+  const { summary, history } = agent.session
+  if (!summary.title && !summary.worktree && history.length + agent.inbox.length === 0) await agents.delete(agent.id)
+}

@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url'
 import * as acp from '@agentclientprotocol/sdk'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { cliWorld, never } from '#testing/cli'
-import { endProcess } from '#testing/launch'
+import { endProcess, startBridle } from '#testing/launch'
 import { BRIDLE_BIN, ROOT } from '#testing/programs'
 import { writeFiles } from '#testing/scratch'
 import { call } from '#testing/scripted-model'
@@ -149,4 +149,17 @@ test('the editor’s MCP servers reach its session, with their environment as it
   }, 30_000)
   await prompt(id, 'Go')
   expect(world.model.requests[1]!.messages.at(-1)!.content).toContain('a ${HOME} b')
+})
+
+test('a session that is never used is neither listed nor kept', async () => {
+  const world = await cliWorld([{ text: 'Done.' }])
+  const { agent, child, start, prompt } = await editor(world)
+  const [closed, , used] = [await start(), await start(), await start()]
+  await prompt(used, 'Go')
+  expect((await agent.request('session/list', {})).sessions).toMatchObject([{ sessionId: used }])
+  await agent.request('session/close', { sessionId: closed })
+  child.stdin.end()
+  await once(child, 'exit')
+  const { stdout } = await startBridle(['sessions', 'list'], world.env, world.cwd).done
+  expect(stdout.trim().split('\n')).toEqual([expect.stringContaining(used)])
 })

@@ -6,7 +6,7 @@ import { describeError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { resolveFolder } from '#core/agent/agents'
 import { version } from '../../../package.json'
-import { attend } from '../attend.ts'
+import { attend, closeOrDiscard } from '../attend.ts'
 import type { StartAgent } from '../cli/agent-options.ts'
 import { onReplyText } from '../reply-text.ts'
 import { editorAttendant } from './attendant.ts'
@@ -107,7 +107,7 @@ export async function serveAcp(ctx: Context, startAgent: StartAgent, interrupted
         const next = found[PAGE]?.updatedAt
         return {
           sessions: found
-            .filter(({ updatedAt }) => updatedAt !== next)
+            .filter(({ updatedAt, status, title }) => updatedAt !== next && (status !== 'new' || title))
             .map(({ id, ...each }) => ({
               sessionId: id,
               cwd: each.cwd,
@@ -147,4 +147,5 @@ export async function serveAcp(ctx: Context, startAgent: StartAgent, interrupted
   await Promise.race([connection.closed, once(interrupted, 'abort')])
   connection.close()
   process.stdin.destroy()
+  await Promise.allSettled(ctx.agents.list().flatMap((agent) => (open.has(agent.id) ? closeOrDiscard(ctx, agent) : [])))
 }

@@ -21,7 +21,7 @@ import { BridleError } from '#core/errors'
 import type { Context } from '#core/kernel/plugin'
 import { textBlocks, userMessage } from '#core/llm/messages'
 import type { SessionEvent } from '#core/session/events'
-import { stopAndForget } from '../attend.ts'
+import { closeOrDiscard, stopAndForget } from '../attend.ts'
 import { readPrompt } from './prompt.ts'
 import { chunk, updater, verbatim } from './updates.ts'
 
@@ -144,7 +144,7 @@ export class EditorSession {
 
   async close(): Promise<void> {
     this.cancel()
-    await this.#agent.dispose()
+    await closeOrDiscard(this.#ctx, this.#agent)
   }
 
   #sendOutput(): void {

@@ -1,3 +1,4 @@
+import { closeOrDiscard } from '../attend.ts'
 import { AGENT_OPTIONS, agentStarter } from '../cli/agent-options.ts'
 import { parseOptions, type Command } from '../cli/command.ts'
 
@@ -10,6 +11,9 @@ export const chatCommand: Command = {
     const { values, positionals } = parseOptions(args, AGENT_OPTIONS)
     const startAgent = agentStarter(values)
     const { chat } = await import('./chat.ts')
-    return boot(async (ctx, interrupted) => chat(ctx, await startAgent(ctx), positionals.join(' '), interrupted))
+    return boot(async (ctx, interrupted) => {
+      const agent = await startAgent(ctx)
+      return chat(ctx, agent, positionals.join(' '), interrupted).finally(() => closeOrDiscard(ctx, agent))
+    })
   },
 }
