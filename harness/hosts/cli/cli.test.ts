@@ -33,6 +33,12 @@ test('run prints the final answer alone, and --resume goes on from it', async ()
   expect((await bridle('sessions', 'list')).stdout).toMatch(new RegExp(`^${events[0].session} .* completed `))
 })
 
+test('outside a terminal, run says why it waits to try again', async () => {
+  const { bridle } = await cli([{ status: 503, body: { error: { message: 'Overloaded' } } }, { text: 'Done.' }])
+  const stderr = expect.stringMatching(/^bridle: .*Overloaded.* Trying again in \d s…\n$/)
+  expect(await bridle('run', 'Go')).toEqual({ code: 0, stdout: 'Done.\n', stderr })
+})
+
 test('a turn that fails exits 1 and a wrong option 2, with nothing on standard output', async () => {
   const { bridle } = await cli([{ status: 400, body: { error: { message: 'No good' } } }])
   expect(await bridle('run', 'Go')).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining('No good') })

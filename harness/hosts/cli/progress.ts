@@ -31,10 +31,15 @@ export function progressLine({ type, data }: SessionEvent): Progress | undefined
   return dim(printable(textOf(data.message.content)))
 }
 
-/** Narrates a session on standard error, for a person who is watching. */
+function waitLine(event: SessionEvent): Progress | undefined {
+  if (event.type !== 'retry/waiting') return undefined
+  return { style: 'dim', text: `bridle: ${firstLine(event.data.error.message)} ${progressLine(event)!.text}` }
+}
+
+/** Narrates a session on standard error. Where no one is watching, it says only why the run seems to stand still. */
 export function showProgress(ctx: Context, sessionId: string): void {
   ctx.on('session/event', ({ id }, event) => {
-    const line = id === sessionId ? progressLine(event) : undefined
+    const line = id === sessionId && process.stderr.isTTY ? progressLine(event) : waitLine(event)
     if (line?.text) process.stderr.write(`${styleText(line.style, line.text, { stream: process.stderr })}\n`)
   })
 }

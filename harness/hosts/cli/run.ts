@@ -40,7 +40,7 @@ export const runCommand: Command = {
         })
       }
       const agent = await startAgent(ctx)
-      if (process.stderr.isTTY) showProgress(ctx, agent.id)
+      showProgress(ctx, agent.id)
       if (interrupted.aborted) return 130
       interrupted.addEventListener('abort', () => agent.cancel())
       const { revision } = agent.session.project(goalState)
