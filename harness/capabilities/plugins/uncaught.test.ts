@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { cliWorld } from '#testing/cli'
 import { BRIDLE_BIN, ROOT } from '#testing/programs'
 import { writeFiles } from '#testing/scratch'
@@ -13,7 +13,8 @@ const CARELESS = `export default { apply(ctx) { ctx.on('agent/pre-step', () => {
 test('what a plugin leaves uncaught is reported, and the agent goes on', async () => {
   const { env, cwd, scratch } = await cliWorld([{ text: 'Done.' }])
   writeFiles(scratch.home, { 'mine.ts': CARELESS, 'patch.yml': '- { id: mine, plugin: ./mine.ts }' })
-  await using bridle = new Bridle({ env, command: [process.execPath, BRIDLE_BIN] })
+  const bridle = new Bridle({ env, command: [process.execPath, BRIDLE_BIN] })
+  onTestFinished(() => bridle.close())
   let holdups = []
   await bridle.subscribe('plugins.watch', {}, (status) => (holdups = status.holdups))
   expect(await bridle.run((await bridle.call('sessions.create', { cwd })).id, 'Go')).toBe('Done.')
