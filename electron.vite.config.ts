@@ -1,7 +1,7 @@
 import { defineConfig } from 'electron-vite'
-import { define, workers } from './scripts/harness-bundle.ts'
+import { define } from './scripts/harness-bundle.ts'
 
-/** The renderer is not here: browsers use the same build, from vite.web.config.ts. */
+/** The renderer and the workers are not here: the app shares them with `bridle web` and the CLI. */
 export default defineConfig({
   main: {
     define,
@@ -10,7 +10,7 @@ export default defineConfig({
       minify: true,
       // Flat, because code finds the package's root two folders above itself.
       rolldownOptions: {
-        input: ['main/index.ts', ...workers],
+        input: 'main/index.ts',
         output: { chunkFileNames: '[name]-[hash].js' },
       },
     },

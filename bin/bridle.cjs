@@ -6,20 +6,21 @@ if (parseInt(process.versions.node) >= NEEDED) {
   require('node:module').enableCompileCache()
   void require('../dist/cli/main.js').main(process.argv.slice(2))
 } else {
-  runUnderOwnNode()
+  runUnder(require('./own-node.cjs')())
 }
 
-/** A checkout brings its own Node. On an older one, SQLite would crash the process. */
-function runUnderOwnNode() {
-  const name = process.platform === 'win32' ? 'node.exe' : 'node'
-  const node = require('node:path').join(__dirname, '../node_modules/node/bin', name)
-  const child = require('node:child_process').spawn(node, process.argv.slice(1), { stdio: 'inherit' })
-  // The terminal sends Ctrl-C to both processes.
-  process.on('SIGINT', () => {})
-  process.on('SIGTERM', () => child.kill())
-  child.on('exit', (code) => process.exit(code ?? 1))
-  child.on('error', () => {
+/** On an older Node, SQLite would crash the process. */
+function runUnder(node) {
+  const refuse = () => {
     console.error(`Bridle needs Node ${NEEDED} or later, and this is ${process.version}.`)
     process.exit(1)
-  })
+  }
+  if (!node) refuse()
+  const child = require('node:child_process').spawn(node, process.argv.slice(1), { stdio: 'inherit' })
+  // A terminal sends Ctrl-C to both processes; a program that has started this one signals it alone.
+  const inTerminal = [0, 1, 2].some(require('node:tty').isatty)
+  process.on('SIGINT', () => inTerminal || child.kill('SIGINT'))
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal))
+  child.on('exit', (code, signal) => process.exit(code ?? 128 + require('node:os').constants.signals[signal]))
+  child.on('error', refuse)
 }

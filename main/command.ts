@@ -3,7 +3,7 @@ import os from 'node:os'
 import path from 'node:path'
 import { app } from 'electron'
 
-const HEADER = '#!/bin/sh\n# Written by the Bridle app.\n'
+const HEADER = '#!/usr/bin/env bash\n# Written by the Bridle app.\n'
 const quote = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`
 
 /** A disk image and an AppImage have no installer to do it. */
@@ -11,10 +11,11 @@ export const canInstallCommand = app.isPackaged && (process.platform === 'darwin
 
 function commandLine(image = process.env.APPIMAGE): string {
   if (!image) return `exec ${quote(path.join(process.resourcesPath, 'bin/bridle'))} "$@"`
-  // An AppImage is mounted somewhere new each time. Its start script may put --no-sandbox first, where Node would
-  // refuse it, unless it finds that among the arguments; the script's path then takes its place.
-  const start = 'require(process.argv[1] = process.env.APPDIR + "/resources/app.asar.unpacked/bin/bridle.cjs")'
-  return `ELECTRON_RUN_AS_NODE=1 exec ${quote(image)} -e ${quote(start)} -- --no-sandbox "$@"`
+  // The image stays mounted while that process lives. In a session of its own, Ctrl-C does not reach it.
+  return `export BRIDLE_APPIMAGE=${quote(image)}
+exec 3< <(exec setsid "$BRIDLE_APPIMAGE" --appimage-mount)
+trap "kill $!" EXIT
+read -r mounted <&3 && "$mounted/resources/bin/bridle" "$@" 3<&-`
 }
 
 export async function installCommand(): Promise<string> {

@@ -8,11 +8,11 @@ export function findProgram(name: string, searchPath = ''): string | undefined {
 }
 
 /** A helper that `scripts/build-launcher.ts` built. The source and each bundle lie at different depths beside it. */
-export function builtHelper(name: string): string | undefined {
+export function builtHelper(name: string, within = 'dist/launcher'): string | undefined {
   for (let folder = import.meta.dirname; folder !== path.dirname(folder); folder = path.dirname(folder)) {
     if (!fs.existsSync(path.join(folder, 'package.json'))) continue
     // A program cannot be run from inside Electron's archive.
-    const file = path.join(folder.replace(/\.asar$/, '.asar.unpacked'), 'dist', 'launcher', name)
+    const file = path.join(folder.replace(/\.asar$/, '.asar.unpacked'), within, name)
     if (fs.existsSync(file)) return file
   }
   return undefined

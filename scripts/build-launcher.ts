@@ -21,7 +21,16 @@ function buildForLinux(): void {
   if (isCurrent(built, sources)) return
   fs.mkdirSync(output, { recursive: true })
   const unfinished = `${built}.${process.pid}`
-  const flags = ['-O2', '-Wall', '-Wextra', '-pthread', '-s', '-o', unfinished]
+  const flags = [
+    '-O2',
+    '-Wall',
+    '-Wextra',
+    '-pthread',
+    '-s',
+    ...(process.env.LDFLAGS?.match(/\S+/g) ?? []),
+    '-o',
+    unfinished,
+  ]
   const compiler = spawnSync(process.env.CC ?? 'cc', [...flags, ...sources.filter((file) => file.endsWith('.c'))], {
     stdio: 'inherit',
   })

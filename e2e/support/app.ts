@@ -1,5 +1,13 @@
 import type { ChildProcess } from 'node:child_process'
-import { _electron, chromium, test as base, expect, type Browser, type Page } from '@playwright/test'
+import {
+  _electron,
+  chromium,
+  test as base,
+  expect,
+  type Browser,
+  type ElectronApplication,
+  type Page,
+} from '@playwright/test'
 import { endProcess, startWeb } from './launch.ts'
 import { findChromium, findElectron, ROOT } from './programs.ts'
 import { makeScratch, scratchEnv, type Scratch } from './scratch.ts'
@@ -19,12 +27,13 @@ export interface App {
   model: ScriptedModel
   /** The process that hosts the harness. */
   process: ChildProcess
+  electron?: ElectronApplication
   /** SIGKILL by default. Launch again for a restart on the same home. */
   kill(signal?: NodeJS.Signals): Promise<void>
 }
 
 type Env = Record<string, string | undefined>
-type Opened = Pick<App, 'page' | 'process'>
+type Opened = Pick<App, 'page' | 'process' | 'electron'>
 
 const VIEWPORT = { width: 1440, height: 900 }
 const OFFLINE = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic']
@@ -43,10 +52,10 @@ async function openInElectron(folders: string[], env: Env): Promise<Opened> {
   )
   const app = await _electron.launch({
     executablePath: findElectron(),
-    args: [ROOT, ...folders],
+    args: [ROOT, '--use-mock-keychain', ...folders],
     env: Object.fromEntries(defined) as Record<string, string>,
   })
-  return { page: await app.firstWindow(), process: app.process() }
+  return { page: await app.firstWindow(), process: app.process(), electron: app }
 }
 
 /** Specs are written once, against `launch`, and run in each host that this machine has. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { boot, type Harness, type Kernel } from '#core/kernel/boot'
 import type { Context, Plugin } from '#core/kernel/plugin'
+import { onDisk } from '#core/own-files'
 import { bridleHome } from './home.ts'
 import { packageRoot } from './package-root.ts'
 
@@ -19,7 +20,7 @@ export interface HarnessOptions {
 
 export function kernelFor({ profile, patches = [], env = process.env }: HarnessOptions): Kernel {
   const pluginPaths = new Set<string>()
-  const resources = path.join(packageRoot, 'resources')
+  const resources = onDisk(path.join(packageRoot, 'resources'))
   const shipped = (name: string): string => path.join(resources, 'patches', `${name}.yml`)
   return {
     profile,

@@ -17,7 +17,6 @@ const JOB_CHECK_MS = 100
 
 const order = JSON.parse(process.env.BRIDLE_JOB!) as JobOrder
 delete process.env.BRIDLE_JOB
-delete process.env.ELECTRON_RUN_AS_NODE
 
 function report(line: string): void {
   if (!order.tty) fs.writeSync(LIFELINE, `${line}\n`)

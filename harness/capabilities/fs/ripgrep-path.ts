@@ -1,5 +1,5 @@
-/** In the packaged app the program lies beside the archive, since nothing inside one can be run. */
+import { onDisk } from '#core/own-files'
+
 export async function ripgrepPath(): Promise<string> {
-  const { rgPath } = await import('@vscode/ripgrep')
-  return rgPath.replace(/app\.asar(?=[\\/])/, '$&.unpacked')
+  return onDisk((await import('@vscode/ripgrep')).rgPath)
 }

@@ -14,7 +14,7 @@ const listings = new Map<string, Promise<string[]>>()
 /** Names only, and only for the person, so it needs no agent: a new tab has none yet. */
 async function list(cwd: string): Promise<string[]> {
   const args = '--no-config --files --hidden --no-require-git --glob=!.git'.split(' ')
-  const child = spawn(await ripgrepPath(), args, { cwd, stdio: ['ignore', 'pipe', 'ignore'] })
+  const child = spawn(await ripgrepPath(), args, { cwd, stdio: ['ignore', 'pipe', 'ignore'], windowsHide: true })
   await once(child, 'spawn')
   const paths = new Set<string>()
   for await (const line of createInterface(child.stdout)) {

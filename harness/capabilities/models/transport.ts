@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs'
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from 'node:http'
 import type { LookupFunction } from 'node:net'
 import { describeError } from '#core/errors'
@@ -37,7 +38,10 @@ export function trustSystemCertificates(): void {
   if (trustsSystem) return
   trustsSystem = true
   const tls = process.getBuiltinModule('tls')
-  tls.setDefaultCACertificates([...tls.getCACertificates('default'), ...tls.getCACertificates('system')])
+  // A fuse keeps the packaged app's Node from reading this variable itself.
+  const file = process.versions.electron && process.env.NODE_EXTRA_CA_CERTS
+  const extra = file && existsSync(file) ? [readFileSync(file, 'utf8')] : []
+  tls.setDefaultCACertificates([...tls.getCACertificates('default'), ...tls.getCACertificates('system'), ...extra])
 }
 
 let usesProxy = false

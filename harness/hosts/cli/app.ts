@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import path from 'node:path'
 import { resolveFolder } from '#core/agent/agents'
 import { BridleError } from '#core/errors'
 import { APP_OPTIONS } from '../app-options.ts'
@@ -8,10 +10,23 @@ import { packageRoot } from '../package-root.ts'
 import { webCommand } from '../web/command.ts'
 import { parseOptions, type Command } from './command.ts'
 
+const PACKAGED_APP: Record<string, string> = { darwin: 'MacOS/Bridle', linux: 'bridle-desktop', win32: 'Bridle.exe' }
+
 /** Returns why the window could not be shown, if it could not. */
 async function runElectron(args: string[]): Promise<string | undefined> {
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env
   if (process.platform === 'linux' && !env.DISPLAY && !env.WAYLAND_DISPLAY) return 'There is no display'
+  // Chromium refuses to start as root with its own sandbox on.
+  const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+  if (path.basename(packageRoot) === 'app.asar.unpacked') {
+    // It hands the folders to the running app, or becomes it.
+    const program = env.BRIDLE_APPIMAGE ?? path.join(packageRoot, '../..', PACKAGED_APP[process.platform]!)
+    const app = spawn(program, [...asRoot, ...args], { env, detached: true, stdio: 'ignore' })
+    await once(app, 'spawn')
+    app.unref()
+    return undefined
+  }
+  if (!existsSync(path.join(packageRoot, 'dist/main'))) return 'This install has no desktop app'
   let binary: string
   try {
     // Under Node, the package downloads the binary if need be and exports its path.
@@ -19,8 +34,6 @@ async function runElectron(args: string[]): Promise<string | undefined> {
   } catch {
     return 'Electron could not be downloaded'
   }
-  // Chromium refuses to start as root with its own sandbox on.
-  const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : []
   const [code, signal] = await once(spawn(binary, [packageRoot, ...asRoot, ...args], { env, stdio: 'inherit' }), 'exit')
   return code === 0 || signal === 'SIGTERM' ? undefined : `Electron stopped with ${signal ?? `exit code ${code}`}`
 }

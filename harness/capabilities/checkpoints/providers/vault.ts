@@ -1,12 +1,11 @@
-import path from 'node:path'
 import type { Worker } from 'node:worker_threads'
 import { BridleError, describeError, type ErrorInfo } from '#core/errors'
+import { workerFile } from '#core/own-files'
 import type { Limits, ProjectUsage } from '../results.ts'
 import type { WorkerRequest, WorkerStart } from './checkpoint-worker.ts'
 import type { Project } from './project.ts'
 
-/** Beside this file as source, and an entry of its own beside every bundle. */
-const WORKER = path.join(import.meta.dirname, `checkpoint-worker${path.extname(import.meta.filename)}`)
+const WORKER = workerFile(import.meta.filename, 'checkpoint-worker')
 
 type Methods = Omit<Project, 'store'>
 type Reply = { value?: unknown; error?: ErrorInfo }

@@ -1,15 +1,14 @@
 import { readFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
-import path from 'node:path'
 import { Worker } from 'node:worker_threads'
+import { workerFile } from '#core/own-files'
 import type { Guest, GuestMessage, Program } from '../code.ts'
 import type { IsolateStart } from './isolate-worker.ts'
 
 // Node has it, but its types come only with those of the DOM.
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<IsolateStart['wasm']> }
 
-/** Beside this file as source, and an entry of its own beside every bundle. */
-const WORKER = path.join(import.meta.dirname, `isolate-worker${path.extname(import.meta.filename)}`)
+const WORKER = workerFile(import.meta.filename, 'isolate-worker')
 const SPARE_MS = 120_000
 
 /** Gives each program a new QuickJS in a thread of its own. One thread is kept for the next program. */

@@ -1,12 +1,11 @@
 import { once } from 'node:events'
-import path from 'node:path'
 import { Worker } from 'node:worker_threads'
 import sniffEncoding from 'html-encoding-sniffer'
 import { BridleError } from '#core/errors'
+import { workerFile } from '#core/own-files'
 import type { Page } from './visit.ts'
 
-/** Beside this file as source, and an entry of its own beside every bundle. */
-const WORKER = path.join(import.meta.dirname, `markdown-worker${path.extname(import.meta.filename)}`)
+const WORKER = workerFile(import.meta.filename, 'markdown-worker')
 const SECONDS = 30
 
 /** In a thread of its own: a large page takes seconds, and a hostile one need never end. */

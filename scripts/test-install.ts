@@ -1,0 +1,5 @@
+import { run } from './run.ts'
+import { ensureSystemPackages } from './system-packages.ts'
+
+ensureSystemPackages()
+run('playwright test -c e2e/install npm.install')
