@@ -1,18 +1,18 @@
 #!/usr/bin/env node
 // Plain CommonJS, so that an old Node gets as far as the version check.
-const NEEDED = 24
+const [major, minor] = process.versions.node.split('.').map(Number)
 
-if (parseInt(process.versions.node) >= NEEDED) {
+if (major > 25 || minor >= { 24: 14, 25: 4 }[major]) {
   require('node:module').enableCompileCache()
   void require('../dist/cli/main.js').main(process.argv.slice(2))
 } else {
   runUnder(require('./own-node.cjs')())
 }
 
-/** On an older Node, SQLite would crash the process. */
+/** An older Node lacks the calls for proxies and certificates, and on Node 20 SQLite would crash the process. */
 function runUnder(node) {
   const refuse = () => {
-    console.error(`Bridle needs Node ${NEEDED} or later, and this is ${process.version}.`)
+    console.error(`Bridle needs Node 24.14, or 25.4 or later, and this is ${process.version}.`)
     process.exit(1)
   }
   if (!node) refuse()

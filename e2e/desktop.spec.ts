@@ -4,7 +4,7 @@ import type { ElectronApplication } from '@playwright/test'
 import { expect, test } from './support/app.ts'
 import { findElectron, ROOT } from './support/programs.ts'
 import { writeFiles } from './support/scratch.ts'
-import { conversation, messageBox, send } from './support/window.ts'
+import { conversation, messageBox, send, startAgent } from './support/window.ts'
 
 test.skip(({ host }) => host !== 'electron', 'These are about the main process.')
 
@@ -23,6 +23,7 @@ const inPage = (electron: ElectronApplication, code: string) =>
 
 test('the menu bar runs the window’s commands, and text has a menu of its own', async ({ launch, scratch }) => {
   const { page, electron } = await launch({ folders: [scratch.cwd] })
+  await startAgent(page)
   const fileMenu = () =>
     electron!.evaluate(({ Menu }) =>
       Menu.getApplicationMenu()!
@@ -48,7 +49,7 @@ test('the menu bar runs the window’s commands, and text has a menu of its own'
 
 test('a second start hands its folder to the first', async ({ launch, scratch }) => {
   const { page } = await launch({ folders: [scratch.cwd] })
-  await expect(messageBox(page)).toBeVisible()
+  await startAgent(page)
   writeFiles(scratch.root, { 'second project/a.txt': '' })
   const env = { ...process.env, BRIDLE_HOME: scratch.home }
   const second = spawn(findElectron()!, [ROOT, '--no-sandbox', 'second project'], { cwd: scratch.root, env })
@@ -58,10 +59,10 @@ test('a second start hands its folder to the first', async ({ launch, scratch })
 
 test('the zoom is there after a restart', async ({ launch, scratch }) => {
   const before = await launch({ folders: [scratch.cwd] })
-  await expect(messageBox(before.page)).toBeVisible()
+  await startAgent(before.page)
   const zoom = (electron: ElectronApplication) =>
     electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.webContents.getZoomLevel())
-  await expect(() => choose(before.electron!, 'Zoom in')).toPass()
+  await choose(before.electron!, 'Zoom in')
   await expect.poll(() => zoom(before.electron!)).toBe(0.5)
   await before.electron!.close()
   const after = await launch()
@@ -80,6 +81,7 @@ test('the size of the window is there after a restart', async ({ launch }) => {
 test('a crash of the page stops no agent and loses no draft', async ({ launch, scratch }) => {
   const reply = Promise.withResolvers<void>()
   const { page, electron } = await launch({ folders: [scratch.cwd], script: [{ text: 'Half', hold: reply.promise }] })
+  await startAgent(page)
   await send(page, 'Work')
   await expect(conversation(page).getByText('Half')).toBeVisible()
   await messageBox(page).fill('A draft')
@@ -103,6 +105,7 @@ test('while an agent works, the machine stays awake and quitting asks first', as
     { text: 'Two', hold: new Promise(() => {}) },
   ]
   const { page, electron, process: main } = await launch({ folders: [scratch.cwd], script })
+  await startAgent(page)
   const isAwake = () =>
     electron!.evaluate(({ powerSaveBlocker }) => [0, 1, 2].some((id) => powerSaveBlocker.isStarted(id)))
   const quitAnswering = (button: string) =>

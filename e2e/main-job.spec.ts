@@ -4,7 +4,7 @@ import path from 'node:path'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scratch.ts'
 import { call, type ScriptedReply, type WireRequest } from './support/scripted-model.ts'
-import { button, conversation, said, send } from './support/window.ts'
+import { button, conversation, said, send, startAgent } from './support/window.ts'
 
 const FILES = {
   'add.mjs': 'export const add = (a, b) => a - b\n',
@@ -57,14 +57,14 @@ test('two agents fix a repository at once, and both go on after kill -9', async 
     return (isFirst ? first : second)[stepOf(request)]!
   }
 
-  // Playwright cannot drive Electron's native folder dialog, so there the folder comes from the command line.
+  // Playwright cannot drive Electron's native folder dialog, so there the folder is on the list already.
   const before = await launch({ script, folders: host === 'electron' ? [cwd] : [] })
   let { page } = before
   if (host === 'chromium') {
     await button(page, 'Choose a folder').click()
     await page.getByRole('textbox', { name: 'Folder' }).fill(cwd)
     await button(page, 'Add project').click()
-  }
+  } else await startAgent(page)
   await send(page, 'Fix add')
   await expect(conversation(page).getByText('Exit 1')).toBeVisible()
   await expect(page.getByRole('tab', { name: 'Running Fix add' })).toBeVisible()

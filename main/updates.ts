@@ -6,7 +6,7 @@ const FIRST_CHECK_MS = 30_000
 const BETWEEN_CHECKS_MS = 12 * 3_600_000
 
 async function check(): Promise<void> {
-  const { autoUpdater } = (await import('electron-updater')).default
+  const { autoUpdater } = await import('electron-updater')
   await (
     await autoUpdater.checkForUpdatesAndNotify()
   )?.downloadPromise

@@ -16,7 +16,7 @@ import { startScriptedModel, type Aside, type Script, type ScriptedModel } from 
 interface LaunchOptions {
   script?: Script
   aside?: Aside
-  /** Put on the project list, as `bridle FOLDER` does. */
+  /** Put on the project list, as `bridle web FOLDER` does. */
   folders?: string[]
   /** `DEEPSEEK_API_KEY: undefined` gives a first run. */
   env?: Record<string, string | undefined>
@@ -46,13 +46,15 @@ async function openInChromium(browser: Browser, folders: string[], env: Env): Pr
 }
 
 async function openInElectron(folders: string[], env: Env): Promise<Opened> {
+  // Named on the app's command line, each would get a tab too, and the hosts would start differently.
+  if (folders.length > 0) await endProcess((await startWeb(folders, env)).child, 'SIGTERM')
   const { DISPLAY, WAYLAND_DISPLAY, XAUTHORITY, XDG_RUNTIME_DIR } = process.env
   const defined = Object.entries({ DISPLAY, WAYLAND_DISPLAY, XAUTHORITY, XDG_RUNTIME_DIR, ...env }).filter(
     ([, value]) => value,
   )
   const app = await _electron.launch({
     executablePath: findElectron(),
-    args: [ROOT, '--use-mock-keychain', ...folders],
+    args: [ROOT, '--use-mock-keychain'],
     env: Object.fromEntries(defined) as Record<string, string>,
   })
   return { page: await app.firstWindow(), process: app.process(), electron: app }

@@ -29,7 +29,7 @@ export function makeScratch(): Scratch {
 
 /** An environment with none of the developer's keys or settings, pointed at a scripted model. */
 export function scratchEnv({ home, user }: Scratch, modelUrl: string): Record<string, string | undefined> {
-  const { PATH, SystemRoot, TMPDIR, TEMP } = process.env
-  const system = { PATH, HOME: user, SystemRoot, USERPROFILE: user, TMPDIR, TEMP }
+  const { PATH, PATHEXT, ComSpec, SystemRoot, TMPDIR, TEMP } = process.env
+  const system = { PATH, PATHEXT, ComSpec, HOME: user, SystemRoot, USERPROFILE: user, TMPDIR, TEMP }
   return { ...system, BRIDLE_HOME: home, DEEPSEEK_API_KEY: 'sk-scripted-0123456789abcdef', DEEPSEEK_BASE_URL: modelUrl }
 }
