@@ -78,7 +78,7 @@ async function run(): Promise<void> {
   })
   guardQuit(backend, () => words)
   await show()
-  if (!attachedTo) checkForUpdates()
+  if (!attachedTo) checkForUpdates(() => words)
 }
 
 // One app for each home, and one for each harness that it is attached to.

@@ -38,6 +38,7 @@ export const CHROME_WORDS = {
   quitDetail: 'They stop, with their commands. Their sessions are kept, and you can continue them later.',
   quit: 'Stop and quit',
   cancel: 'Cancel',
+  updateReady: 'This update will be installed when you quit.',
 }
 
 /** Editors by the scheme of their links. */
