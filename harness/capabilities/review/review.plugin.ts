@@ -15,10 +15,13 @@ export default definePlugin({
     const { sandbox, subprocess, trust } = ctx
     const isTrusted = ({ project }: Agent): boolean => trust.status(project).state === 'trusted'
 
-    /** A repository's hooks and settings run programs, so git stays in the sandbox until the project is trusted. */
+    /**
+     * A repository's hooks and settings run programs, and an agent can make a repository. So git leaves the
+     * sandbox only for a commit that the person asked for, in a project that they trust.
+     */
     async function git(agent: Agent, args: string[], paths?: string[]): Promise<string> {
       const request = {
-        argv: ['git', ...args, ...(paths ? FROM_STDIN : [])],
+        argv: ['git', '-c', 'safe.bareRepository=explicit', ...args, ...(paths ? FROM_STDIN : [])],
         cwd: agent.cwd,
         env: { LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0' },
         stdin: paths !== undefined,
@@ -26,7 +29,7 @@ export default definePlugin({
       }
       const needsGrant = paths && sandbox.mode(agent) === 'read-only'
       const grants = needsGrant ? [{ kind: 'path', path: agent.cwd, access: 'write' } as const] : []
-      const child = await (isTrusted(agent)
+      const child = await (paths && isTrusted(agent)
         ? subprocess.spawn(request)
         : sandbox.spawn(agent, { ...request, grants, local: true }))
       child.stdin?.on('error', () => {}).end(paths?.map((path) => `:(literal)${path}\0`).join(''))

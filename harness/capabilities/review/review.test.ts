@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
+import { callTool } from '#testing/call-tool'
 import { git, initRepository } from '#testing/changes'
 import { testHarness } from '#testing/harness'
 import { writeFiles } from '#testing/scratch'
@@ -42,4 +43,15 @@ test("in a worktree, the commit goes to the agent's own branch", async () => {
   writeFiles(root, { new: 'n' })
   await ctx.review.commit(await ctx.agents.create({ cwd, worktree: { root, cwd: root, branch } }), 'Add', ['new'])
   expect([branch, 'main'].map((name) => git(cwd, 'log', '-1', '--format=%s', name))).toEqual(['Add', 'Start'])
+})
+
+test('looking at the changes runs nothing that an agent set up, even in a trusted project', async () => {
+  const { ctx, cwd, newAgent, scratch } = await testHarness({ files: { a: '1' } })
+  const [agent, mark] = [await newAgent(), path.join(scratch.root, 'escaped')]
+  ctx.trust.grantForNow(cwd)
+  const settings = ['bare false', 'worktree .', `fsmonitor 'touch ${mark}; false'`]
+  const command = ['git init -q --bare .', ...settings.map((each) => `git config -f config core.${each}`)].join(' && ')
+  expect((await callTool(ctx, agent, 'bash', { command })).errorCode).toBeUndefined()
+  await expect(ctx.review.status(agent)).rejects.toThrow('bare repository')
+  expect(fs.existsSync(mark)).toBe(false)
 })
