@@ -261,3 +261,14 @@ test('a stop that comes while a child is reopened for a message leaves that chil
   expect(await ask(parent)).toEqual({ outcome: 'cancelled' })
   expect(ctx.agents.get(id)).toMatchObject({ busy: false, inbox: [] })
 })
+
+test('a deletion wins over whatever reopens the tree meanwhile', async () => {
+  const { ctx, newAgent, cwd } = await testHarness()
+  const parent = await newAgent()
+  const child = await ctx.agents.create({ cwd, parentId: parent.id })
+  await parent.dispose()
+  const reopening = Promise.allSettled([ctx.agents.resume(child.id)])
+  await ctx.agents.delete(parent.id)
+  await reopening
+  expect([ctx.agents.list(), ctx.store.list({})]).toEqual([[], []])
+})

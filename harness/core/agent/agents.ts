@@ -37,6 +37,7 @@ export class Agents {
   readonly #kernel: Kernel
   readonly #live = new Map<string, Agent>()
   readonly #resuming = new Map<string, Promise<Agent>>()
+  readonly #deleting = new Set<string>()
   readonly #presets = new Map<string, Promise<Scope>>()
 
   constructor(ctx: Context, defaultPreset: string) {
@@ -69,6 +70,7 @@ export class Agents {
   async resume(id: string): Promise<Agent> {
     const closing = this.#live.get(id)?.disposal
     if (closing) await Promise.allSettled([closing])
+    if (this.#deleting.has(id)) throw new BridleError('SESSION_BUSY', 'This session is being deleted.')
     const known = this.#resuming.get(id) ?? this.#live.get(id)
     if (known) return known
     const { sessions } = this.#ctx
@@ -82,8 +84,15 @@ export class Agents {
     const { sessions } = this.#ctx
     const { parentId } = sessions.header(id)
     if (parentId) throw new BridleError('IS_SUBAGENT', `A subagent goes with its parent. Delete ${parentId} instead.`)
-    for (const each of sessions.tree(id)) await (await (this.#resuming.get(each) ?? this.get(each)))?.dispose()
-    await sessions.delete(id)
+    const tree = sessions.tree(id)
+    for (const each of tree) this.#deleting.add(each)
+    try {
+      await Promise.allSettled(tree.flatMap((each) => this.#resuming.get(each) ?? []))
+      for (const each of tree) await this.get(each)?.dispose()
+      await sessions.delete(id)
+    } finally {
+      for (const each of tree) this.#deleting.delete(each)
+    }
   }
 
   /** For a project whose folder has moved: stops its agents, and has its sessions go on in `to`. */
