@@ -70,7 +70,7 @@ deb:
   depends:
     - bubblewrap
     - git
-    - libasound2
+    - libasound2t64 | libasound2
     - libatspi2.0-0
     - libgbm1
     - libgtk-3-0

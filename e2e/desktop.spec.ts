@@ -108,20 +108,26 @@ test('while an agent works, the machine stays awake and quitting asks first', as
   await startAgent(page)
   const isAwake = () =>
     electron!.evaluate(({ powerSaveBlocker }) => [0, 1, 2].some((id) => powerSaveBlocker.isStarted(id)))
-  const quitAnswering = (button: string) =>
-    electron!.evaluate(({ app, dialog }, label) => {
-      return new Promise((asked) => {
-        dialog.showMessageBox = async (_, { message, buttons }) => {
-          asked(message)
-          return { response: buttons.indexOf(label) }
-        }
-        app.quit()
-      })
-    }, button)
+  const quitAnswering = (button: string, byClosing = false) =>
+    electron!.evaluate(
+      ({ app, dialog, BrowserWindow }, { label, closes }) => {
+        return new Promise((asked) => {
+          dialog.showMessageBox = async (_, { message, buttons }) => {
+            asked(message)
+            return { response: buttons.indexOf(label) }
+          }
+          if (closes) BrowserWindow.getAllWindows()[0]!.close()
+          else app.quit()
+        })
+      },
+      { label: button, closes: byClosing },
+    )
 
   await send(page, 'Work')
   await expect.poll(isAwake).toBe(true)
   expect(await quitAnswering('Cancel')).toBe('Quit while agents are working?')
+  // On macOS the window just closes.
+  if (process.platform !== 'darwin') expect(await quitAnswering('Cancel', true)).toContain('Quit')
   reply.resolve()
   await expect(page.getByRole('tab', { name: 'Done Work' })).toBeVisible()
   await expect.poll(isAwake).toBe(false)
@@ -130,4 +136,14 @@ test('while an agent works, the machine stays awake and quitting asks first', as
   await expect.poll(isAwake).toBe(true)
   const [[code]] = await Promise.all([once(main, 'exit'), quitAnswering('Stop and quit').catch(() => {})])
   expect(code).toBe(0)
+})
+
+test('a signal quits without asking', async ({ launch, scratch }) => {
+  test.skip(process.platform === 'win32', 'Windows has no signals.')
+  const app = await launch({ folders: [scratch.cwd], script: [{ text: 'Half', hold: new Promise(() => {}) }] })
+  await startAgent(app.page)
+  await send(app.page, 'Work')
+  await expect(conversation(app.page).getByText('Half')).toBeVisible()
+  await app.kill('SIGTERM')
+  expect(app.process.exitCode).toBe(0)
 })

@@ -18,8 +18,7 @@ import { bringToFront, createWindow, prepareSession, registerScheme } from './wi
 const { values, positionals } = parseArgs({ args: process.argv.slice(1), options: APP_OPTIONS, strict: false })
 const options = values as { connect?: string; ssh?: string; profile?: string; patch?: string[] }
 const namedFolders = positionals.slice(process.defaultApp ? 1 : 0)
-const waitingFolders =
-  options.connect || options.ssh ? namedFolders : namedFolders.map((folder) => path.resolve(folder))
+const firstFolders = options.connect || options.ssh ? namedFolders : namedFolders.map((folder) => path.resolve(folder))
 
 async function startBackend(): Promise<Backend> {
   if (options.ssh) return (await import('./remote-backend.ts')).startSshBackend(options.ssh)
@@ -32,8 +31,10 @@ async function run(): Promise<void> {
   let window: BrowserWindow | undefined
   let listening = false
   let words = CHROME_WORDS
-  const sendFolders = (): void => {
-    if (listening) for (const folder of waitingFolders.splice(0)) window?.webContents.send(IPC.openFolder, folder)
+  /** Held until a page listens: there may be no window, or one that is loading. */
+  const waiting: [channel: string, value: string][] = []
+  const sendWaiting = (): void => {
+    if (listening) for (const message of waiting.splice(0)) window?.webContents.send(...message)
   }
   const ready = app.whenReady().then(prepareSession).then(showFirstMenuBar)
   const backend = startBackend().catch(async (error: unknown) => {
@@ -45,11 +46,11 @@ async function run(): Promise<void> {
   const setChrome = (chrome: Chrome): void => {
     words = chrome.words
     nativeTheme.themeSource = chrome.theme
-    showMenuBar(chrome.menuBar, (id) => void show().then(() => window?.webContents.send(IPC.menu, id)))
+    showMenuBar(chrome.menuBar, (id) => void show([id], IPC.menu))
     if (!attachedTo) showRecent(chrome, (folder) => void show([folder]))
   }
-  const show = async (folders: string[] = []): Promise<void> => {
-    waitingFolders.push(...folders)
+  const show = async (messages: string[] = [], channel: string = IPC.openFolder): Promise<void> => {
+    for (const message of messages) waiting.push([channel, message])
     await ready
     if (window && !window.isDestroyed()) bringToFront(window)
     else {
@@ -63,11 +64,11 @@ async function run(): Promise<void> {
         setChrome,
         onWantFolders() {
           listening = true
-          sendFolders()
+          sendWaiting()
         },
       })
     }
-    sendFolders()
+    sendWaiting()
   }
 
   app.on('second-instance', (_event, _argv, _cwd, folders) => void show(folders as string[]))
@@ -77,7 +78,7 @@ async function run(): Promise<void> {
     void show([folder])
   })
   guardQuit(backend, () => words)
-  await show()
+  await show(firstFolders)
   if (!attachedTo) checkForUpdates(() => words)
 }
 
@@ -88,7 +89,7 @@ const attachedTo = options.ssh
 const userData = path.join(bridleHome(process.env), 'app', attachedTo || 'local')
 mkdirSync(userData, { recursive: true, mode: 0o700 })
 app.setPath('userData', userData)
-if (app.requestSingleInstanceLock(waitingFolders)) {
+if (app.requestSingleInstanceLock(firstFolders)) {
   // Windows shows notifications only for the id that the installer gave the shortcut.
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.bridle.desktop' : process.execPath)
   registerScheme()
