@@ -1,5 +1,5 @@
 import { createBirpc } from 'birpc'
-import { BridleError } from '#core/errors'
+import { BridleError, type ErrorInfo } from '#core/errors'
 import type {
   Channel,
   ClientFunctions,
@@ -26,10 +26,15 @@ export interface Client {
 }
 
 export function connect(channel: Channel): Client {
-  const listeners = new Map<number, (value: unknown) => void>()
+  const listeners = new Map<number, { onValue(value: unknown): void; onError(error: BridleError): void }>()
+  function fail(id: number, { code, message }: ErrorInfo): void {
+    const listener = listeners.get(id)
+    listeners.delete(id)
+    listener?.onError(new BridleError(code, message))
+  }
   let lastId = 0
   const host = createBirpc<HostFunctions, ClientFunctions>(
-    { push: (id, value) => listeners.get(id)?.(value) },
+    { push: (id, value) => listeners.get(id)?.onValue(value), fail },
     { post: channel.send, on: channel.onMessage, serialize: JSON.stringify, deserialize: JSON.parse, timeout: -1 },
   )
   const unwrap = async (answer: Promise<Outcome>): Promise<unknown> => {
@@ -44,8 +49,8 @@ export function connect(channel: Channel): Client {
       unwrap(host.call(name, input)) as Promise<Output<Name>>,
     subscribe(name, input, onValue, onError) {
       const id = ++lastId
-      listeners.set(id, onValue as (value: unknown) => void)
-      unwrap(host.subscribe(id, name, input)).catch((error: BridleError) => listeners.delete(id) && onError(error))
+      listeners.set(id, { onValue, onError })
+      unwrap(host.subscribe(id, name, input)).catch((error: BridleError) => fail(id, error))
       return () => {
         if (listeners.delete(id) && !host.$closed) void host.unsubscribe.asEvent(id)
       }

@@ -61,6 +61,8 @@ export interface HostFunctions {
 
 export interface ClientFunctions {
   push(id: number, value: unknown): void
+  /** The feed has broken off. */
+  fail(id: number, error: ErrorInfo): void
 }
 
 /** A connection that carries JSON text both ways: a MessagePort, a WebSocket or a pipe. */

@@ -1,4 +1,5 @@
 import { BridleError, describeError } from '#core/errors'
+import { parseJson } from '#core/json'
 import type { Context } from '#core/kernel/plugin'
 import { Registry } from '#core/kernel/registry'
 import { validate } from '#core/validate'
@@ -23,7 +24,8 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export type Stop = () => unknown
-type Handler = (input: never, push: (value: unknown) => void) => unknown
+export type Fail = (error: unknown) => void
+type Handler = (input: never, push: (value: unknown) => void, fail: Fail) => unknown
 
 async function outcomeOf(work: () => unknown): Promise<Outcome> {
   try {
@@ -45,17 +47,17 @@ export class Api {
     this.#handlers.add(ctx, name, handler)
   }
 
-  /** `start` returns the function that stops the feed. */
+  /** `start` returns the function that stops the feed. `fail` stops it later on, and tells the client why. */
   feed<Name extends FeedName>(
     ctx: Context,
     name: Name,
-    start: (input: CheckedInput<Name>, push: (value: Output<Name>) => void) => Stop,
+    start: (input: CheckedInput<Name>, push: (value: Output<Name>) => void, fail: Fail) => Stop,
   ): void {
     this.#handlers.add(ctx, name, start)
   }
 
   /** Answers one client. Call the result when its channel closes. */
-  serve(channel: Channel): () => void {
+  serve(channel: Channel, hangUp?: () => void): () => void {
     const feeds = new Map<number, Stop>()
     const unsubscribe = (id: number): void => {
       feeds.get(id)?.()
@@ -67,7 +69,14 @@ export class Api {
         outcomeOf(() => {
           if (client.$closed) return
           unsubscribe(id)
-          feeds.set(id, this.dispatch('feed', name, input, (value) => void client.push.asEvent(id, value)) as Stop)
+          const fail: Fail = (error) => {
+            unsubscribe(id)
+            void client.fail.asEvent(id, describeError(error))
+          }
+          feeds.set(
+            id,
+            this.dispatch('feed', name, input, (value) => void client.push.asEvent(id, value), fail) as Stop,
+          )
         }),
       unsubscribe,
     }
@@ -76,7 +85,15 @@ export class Api {
       on: channel.onMessage,
       serialize: JSON.stringify,
       // birpc would throw on a frame that is `null` or is not JSON. It is dropped, and the host goes on.
-      deserialize: (text: string): unknown => JSON.parse(text) ?? {},
+      deserialize(text: string): unknown {
+        try {
+          return parseJson(text) ?? {}
+        } catch (error) {
+          // Its id is unread, so it cannot be answered, and the client must not wait for ever.
+          if (error instanceof BridleError) hangUp?.()
+          return {}
+        }
+      },
       onGeneralError: () => true,
     })
     return () => {
@@ -86,10 +103,16 @@ export class Api {
   }
 
   /** Checks the input and runs the handler, for a host with a wire format of its own. A feed returns its `Stop`. */
-  dispatch(kind: Endpoint['kind'], name: string, input: unknown, push: (value: unknown) => void = () => {}): unknown {
+  dispatch(
+    kind: Endpoint['kind'],
+    name: string,
+    input: unknown,
+    push: (value: unknown) => void = () => {},
+    fail: Fail = () => {},
+  ): unknown {
     const handler = this.#handlers.get(name)
     const endpoint: Endpoint | undefined = handler && contract[name as keyof typeof contract]
     if (!handler || endpoint?.kind !== kind) throw new BridleError('NO_ENDPOINT', `This host has no ${kind} "${name}".`)
-    return handler(validate(endpoint.input, input, 'BAD_INPUT', name) as never, push)
+    return handler(validate(endpoint.input, input, 'BAD_INPUT', name) as never, push, fail)
   }
 }

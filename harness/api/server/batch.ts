@@ -7,13 +7,17 @@ export interface Batch {
   cancel(): void
 }
 
-export function batch(flush: () => void): Batch {
+export function batch(flush: () => void, fail: (error: unknown) => void = console.error): Batch {
   let timer: NodeJS.Timeout | undefined
   return {
     schedule() {
       timer ??= setTimeout(() => {
         timer = undefined
-        flush()
+        try {
+          flush()
+        } catch (error) {
+          fail(error)
+        }
       }, BATCH_MS)
     },
     cancel: () => clearTimeout(timer),

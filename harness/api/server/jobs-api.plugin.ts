@@ -12,9 +12,11 @@ export default definePlugin({
     const { api, agents, jobs, terminals } = ctx
 
     ctx.effect(() => {
+      // A database that cannot be used is reported by whatever the person does next.
+      const sweep = (): void => void Promise.try(() => jobs.sweep()).catch(() => {})
       // Not at once: a session opens only when every plugin has announced its event types.
-      const first = setTimeout(() => jobs.sweep())
-      const later = setInterval(() => jobs.sweep(), SWEEP_MS)
+      const first = setTimeout(sweep)
+      const later = setInterval(sweep, SWEEP_MS)
       return () => [first, later].forEach(clearTimeout)
     })
 

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events'
 import { definePlugin } from '#core/kernel/plugin'
 import { addLive, settleLive, type LiveChunk } from '#core/session/live'
 import type { StoreChange } from '#core/session/store'
+import type { Fail } from './api.ts'
 import { batch } from './batch.ts'
 
 /** Another process cannot notify this one, so its writes are found by looking. */
@@ -18,7 +19,7 @@ export default definePlugin({
     ctx.on('session/event', ({ id }, event) => void watchers.emit(id, (live) => settleLive(live, event)))
     ctx.on('session/live', ({ id }, chunk) => void watchers.emit(id, (live) => addLive(live, chunk)))
 
-    api.feed(ctx, 'sessions.watch', ({ id, from }, push) => {
+    api.feed(ctx, 'sessions.watch', ({ id, from }, push, fail) => {
       let next = from
       let live: readonly LiveChunk[] = sessions.get(id)?.live ?? []
       let isOwed = true
@@ -32,15 +33,16 @@ export default definePlugin({
         if (events.length === PAGE_EVENTS) {
           push({ events, live: [], more: true })
           isOwed = true
-          nextPage = setImmediate(() => store.header(id) && flush())
+          nextPage = setImmediate(() => void Promise.try(flushIfThere).catch(fail))
           return
         }
         if (isOwed || events.length > 0 || live.length > 0) push({ events, live })
         isOwed = false
         live = []
       }
+      const flushIfThere = (): void => store.header(id) && flush()
       flush()
-      const pending = batch(() => store.header(id) && flush())
+      const pending = batch(flushIfThere, fail)
       const onChange = (update: (before: typeof live) => typeof live): void => {
         live = update(live)
         pending.schedule()
@@ -56,13 +58,13 @@ export default definePlugin({
     })
 
     /** Reports the store's changes from now on: those of this process at once, and others' when it next looks. */
-    function onChanges(report: (changes: StoreChange[]) => void): () => unknown {
+    function onChanges(fail: Fail, report: (changes: StoreChange[]) => void): () => unknown {
       let seen = Date.now() * 1000 - 1
       const pending = batch(() => {
         const changes = store.changes(seen)
         seen = changes.at(-1)?.storedAt ?? seen
         report(changes)
-      })
+      }, fail)
       return ctx.effect(function* () {
         const poll = setInterval(pending.schedule, POLL_MS)
         yield () => clearInterval(poll)
@@ -72,14 +74,14 @@ export default definePlugin({
       })
     }
 
-    api.feed(ctx, 'sessions.changes', (_, push) =>
-      onChanges((changes) => {
+    api.feed(ctx, 'sessions.changes', (_, push, fail) =>
+      onChanges(fail, (changes) => {
         const summaries = changes.flatMap(({ id }) => store.summary(id) ?? [])
         if (summaries.length > 0) push(summaries)
       }),
     )
-    api.feed(ctx, 'sessions.deletions', (_, push) =>
-      onChanges((changes) => {
+    api.feed(ctx, 'sessions.deletions', (_, push, fail) =>
+      onChanges(fail, (changes) => {
         const ids = changes.filter(({ deleted }) => deleted).map(({ id }) => id)
         if (ids.length > 0) push(ids)
       }),

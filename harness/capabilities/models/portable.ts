@@ -1,5 +1,7 @@
 /** Forms of what a model once wrote that every provider accepts back. */
 
+import { parseJson } from '#core/json'
+
 export const UNSEEN_IMAGE = '[An image is left out here: this model cannot see images.]'
 export const LOST_IMAGE = '[An image is left out here: it is no longer stored.]'
 
@@ -13,7 +15,7 @@ export function wellFormedJson(value: unknown): string {
 /** A JSON object, whatever the model wrote. The call's result tells it what was wrong. */
 export function portableArguments(text: string): string {
   try {
-    const value: unknown = JSON.parse(text)
+    const value = parseJson(text)
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return '{}'
     return /\\ud/i.test(text) ? wellFormedJson(value) : text
   } catch {

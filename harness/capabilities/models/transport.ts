@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import type { Agent, IncomingMessage, OutgoingHttpHeaders } from 'node:http'
 import type { LookupFunction } from 'node:net'
 import { describeError } from '#core/errors'
-import { LlmError } from '#core/llm/llm-error'
+import { LlmError, replyTooLarge } from '#core/llm/llm-error'
 
 export interface Outgoing {
   method: string
@@ -119,6 +119,21 @@ export class Transport {
   close(): void {
     for (const agent of this.#agents.values()) agent.destroy()
   }
+}
+
+const MAX_EVENT_MB = 16
+/** Each token comes in a frame of some 300 bytes. */
+const MAX_STREAM_MB = 256
+
+/** Ends a stream of server-sent events that has no end, or has an event with none. Call it once the stream has a reader. */
+export function limitEvents(response: IncomingMessage): void {
+  let [total, unended] = [0, 0]
+  response.on('data', (piece: Buffer | string) => {
+    total += piece.length
+    unended = piece.includes('\n\n') || piece.includes('\r\n\r\n') ? 0 : unended + piece.length
+    if (unended > MAX_EVENT_MB * 2 ** 20) response.destroy(replyTooLarge(`${MAX_EVENT_MB} MB in one event`))
+    if (total > MAX_STREAM_MB * 2 ** 20) response.destroy(replyTooLarge(`${MAX_STREAM_MB} MB`))
+  })
 }
 
 const MAX_BODY_CHARS = 8_000_000

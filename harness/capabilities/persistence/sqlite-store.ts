@@ -3,12 +3,12 @@ import type { Database, Statement } from 'better-sqlite3'
 import type { SessionEvent, SessionHeader } from '#core/session/events'
 import type { SessionQuery, SessionStore, StoreChange } from '#core/session/store'
 import type { SessionSummary } from '#core/session/summary'
-import { openDatabase, scrub, storageError } from './database.ts'
+import { guarded, openDatabase, scrub } from './database.ts'
 import { eraseSession, reclaimSpace, rewriteSessions } from './erase.ts'
 import { attachmentsIn } from './jsonl-format.ts'
 import { WriterLock } from './writer-lock.ts'
 
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE sessions (
      key INTEGER PRIMARY KEY AUTOINCREMENT,
      id TEXT NOT NULL UNIQUE,
@@ -60,8 +60,8 @@ export class SqliteStore implements SessionStore {
   readonly #statements = new Map<string, Statement>()
   readonly #transaction: (work: () => void) => void
 
-  constructor(home: string) {
-    this.#database = openDatabase(path.join(home, 'sessions.db'), MIGRATIONS)
+  constructor(home: string, file = path.join(home, 'sessions.db')) {
+    this.#database = openDatabase(file, MIGRATIONS)
     this.#lock = new WriterLock(path.join(home, 'writers'))
     this.#transaction = this.#database.transaction((work: () => void) => work()).immediate
   }
@@ -115,10 +115,12 @@ export class SqliteStore implements SessionStore {
   }
 
   changes(after: number): StoreChange[] {
-    const rows = this.#sql(
-      `SELECT id, stored_at AS storedAt, 0 AS deleted FROM sessions WHERE stored_at > @after
+    const rows = guarded(this.#database, () =>
+      this.#sql(
+        `SELECT id, stored_at AS storedAt, 0 AS deleted FROM sessions WHERE stored_at > @after
        UNION ALL SELECT id, stored_at, 1 FROM deletions WHERE stored_at > @after ORDER BY 2`,
-    ).all({ after }) as StoreChange[]
+      ).all({ after }),
+    ) as StoreChange[]
     return rows.map((row) => ({ ...row, deleted: Boolean(row.deleted) }))
   }
 
@@ -141,8 +143,12 @@ export class SqliteStore implements SessionStore {
       rewriteSessions(this.#database)
       unused = [...named].filter((hash) => !this.#sql('SELECT 1 FROM attachments WHERE hash = ?').get(hash))
     })
-    reclaimSpace(this.#database)
-    scrub(this.#database)
+    try {
+      reclaimSpace(this.#database)
+    } catch {
+      // It takes room of its own, which a full disk lacks. The text is gone, and the next deletion tries again.
+    }
+    guarded(this.#database, () => scrub(this.#database))
     return unused
   }
 
@@ -171,17 +177,15 @@ export class SqliteStore implements SessionStore {
   }
 
   #select<T>(source: string, ...parameters: unknown[]): T[] {
-    const rows = this.#sql(source)
-      .pluck()
-      .all(...parameters) as string[]
-    return rows.map((json) => JSON.parse(json) as T)
+    return guarded(this.#database, () => {
+      const rows = this.#sql(source)
+        .pluck()
+        .all(...parameters) as string[]
+      return rows.map((json) => JSON.parse(json) as T)
+    })
   }
 
   #write(work: () => void): void {
-    try {
-      this.#transaction(work)
-    } catch (error) {
-      throw storageError(this.#database.name, error)
-    }
+    guarded(this.#database, () => this.#transaction(work))
   }
 }

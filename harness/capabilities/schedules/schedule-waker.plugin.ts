@@ -8,7 +8,7 @@ export default definePlugin({
   apply(ctx) {
     const { schedules } = ctx
     ctx.effect(() => {
-      const poll = setInterval(() => void schedules.wakeDue(), POLL_MS)
+      const poll = setInterval(() => void schedules.wakeDue().catch(() => {}), POLL_MS)
       return () => clearInterval(poll)
     })
   },

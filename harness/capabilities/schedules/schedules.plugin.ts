@@ -42,14 +42,14 @@ export default definePlugin({
     function arm(agent: Agent): void {
       disarm(agent)
       const next = agent.session.project(scheduleList)[0]?.at
-      if (state.get(DUE + agent.id) !== next) state.set(DUE + agent.id, next)
-      if (next === undefined) return
       const check = (): void => {
         const now = Date.now()
         for (const schedule of agent.session.project(scheduleList)) if (schedule.at <= now) send(agent, schedule, now)
-        arm(agent)
+        // A full disk must not end the process. The timer is set by then, and the next check stores the time.
+        Promise.try(arm, agent).catch(() => {})
       }
-      timers.set(agent, setTimeout(check, Math.max(0, Math.min(next - Date.now(), CHECK_MS))))
+      if (next !== undefined) timers.set(agent, setTimeout(check, Math.max(0, Math.min(next - Date.now(), CHECK_MS))))
+      if (state.get(DUE + agent.id) !== next) state.set(DUE + agent.id, next)
     }
 
     sessions.define(ctx, ['schedule/set', 'schedule/ended'])

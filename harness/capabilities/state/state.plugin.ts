@@ -1,40 +1,49 @@
 import path from 'node:path'
 import type { Database } from 'better-sqlite3'
-import { openDatabase, scrub } from '#capabilities/persistence/database'
+import { guarded, openDatabase, scrub } from '#capabilities/persistence/database'
 import { definePlugin } from '#core/kernel/plugin'
 import type { State } from './state.ts'
 
-const MIGRATIONS = ['CREATE TABLE state (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT']
+export const MIGRATIONS = ['CREATE TABLE state (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT']
 
 export default definePlugin({
   inject: ['kernel'],
   apply(ctx) {
     const file = path.join(ctx.kernel.home, 'state.db')
     let opened: Database | undefined
-    const database = (): Database => (opened ??= openDatabase(file, MIGRATIONS))
+    function run<T>(work: (database: Database) => T): T {
+      const database = (opened ??= openDatabase(file, MIGRATIONS))
+      return guarded(database, () => work(database))
+    }
     const state: State = {
-      get(key) {
-        const json = database().prepare<[string], string>('SELECT json FROM state WHERE key = ?').pluck().get(key)
-        return json === undefined ? undefined : (JSON.parse(json) as unknown)
-      },
-      set(key, value) {
-        const upsert = 'INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json'
-        if (value === undefined) database().prepare('DELETE FROM state WHERE key = ?').run(key)
-        else database().prepare(upsert).run(key, JSON.stringify(value))
-      },
+      get: (key) =>
+        run((database) => {
+          const json = database.prepare<[string], string>('SELECT json FROM state WHERE key = ?').pluck().get(key)
+          return json === undefined ? undefined : (JSON.parse(json) as unknown)
+        }),
+      set: (key, value) =>
+        run((database) => {
+          const upsert = 'INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json'
+          if (value === undefined) database.prepare('DELETE FROM state WHERE key = ?').run(key)
+          else database.prepare(upsert).run(key, JSON.stringify(value))
+        }),
       entries: (prefix) =>
-        database()
-          .prepare<[string], { key: string; json: string }>(
-            'SELECT * FROM state WHERE instr(key, ?) = 1 ORDER BY rowid',
-          )
-          .all(prefix)
-          .map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown]),
+        run((database) =>
+          database
+            .prepare<[string], { key: string; json: string }>(
+              'SELECT * FROM state WHERE instr(key, ?) = 1 ORDER BY rowid',
+            )
+            .all(prefix)
+            .map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown]),
+        ),
     }
     // Drafts and the like are kept under keys that name their session.
-    ctx.on('session/deleted', (ids) => {
-      for (const id of ids) database().prepare('DELETE FROM state WHERE instr(key, ?)').run(id)
-      scrub(database().exec('VACUUM'))
-    })
+    ctx.on('session/deleted', (ids) =>
+      run((database) => {
+        for (const id of ids) database.prepare('DELETE FROM state WHERE instr(key, ?)').run(id)
+        scrub(database.exec('VACUUM'))
+      }),
+    )
     ctx.effect(function* () {
       yield () => opened?.close()
       yield ctx.provide('state', state)

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs'
 import { Context } from '@deepseek-ai/cordis'
+import { BridleError, describeError } from '../errors.ts'
 import { loadRows, RowTree } from './mount.ts'
 import type { Catalog, Plugin } from './plugin.ts'
 import { composeTree, readPatches, type ConfigSources, type Row } from './rows.ts'
@@ -37,7 +38,12 @@ declare module '@deepseek-ai/cordis' {
 
 /** `prepare` runs before any row, for services that only the host can give. */
 export async function boot(kernel: Kernel, prepare?: (ctx: Context) => void): Promise<Harness> {
-  mkdirSync(kernel.home, { recursive: true, mode: 0o700 })
+  try {
+    mkdirSync(kernel.home, { recursive: true, mode: 0o700 })
+  } catch (cause) {
+    const problem = `Cannot make Bridle's home (${describeError(cause).message}). Set BRIDLE_HOME to a writable folder.`
+    throw new BridleError('STORAGE_READ_ONLY', problem, { cause })
+  }
   const ctx = new Context()
   ctx.provide('kernel', kernel)
   prepare?.(ctx)

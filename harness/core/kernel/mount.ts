@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type { Fiber } from '@deepseek-ai/cordis'
-import { describeError } from '../errors.ts'
+import { BridleError, describeError } from '../errors.ts'
 import { validate } from '../validate.ts'
 import type { Kernel } from './boot.ts'
 import type { Context, Plugin } from './plugin.ts'
@@ -130,7 +130,10 @@ export class RowTree {
       await Promise.all(rows.flatMap(({ fiber }) => fiber.inertia ?? []))
     for (const { row, fiber } of rows) {
       await fiber.await().catch((cause: unknown) => {
-        throw failure(row, cause)
+        // A full disk or a damaged file is no fault of the configuration.
+        throw isBuiltIn(row) && cause instanceof BridleError && cause.code !== 'BAD_CONFIG'
+          ? cause
+          : failure(row, cause)
       })
     }
     // Cordis leaves a plugin waiting for ever when a service is missing.

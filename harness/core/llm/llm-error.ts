@@ -22,6 +22,7 @@ export type LlmErrorCode =
   | 'INPUT_REFUSED'
   | 'CONTENT_FILTERED'
   | 'OUTPUT_LIMIT'
+  | 'REPLY_TOO_LARGE'
   | 'BAD_ENDPOINT'
   | 'BAD_REQUEST'
 
@@ -43,4 +44,11 @@ export class LlmError extends BridleError {
 
 export function outputLimit(): LlmError {
   return new LlmError('OUTPUT_LIMIT', 'The reply was cut off at the model’s output limit. Ask it to go on.')
+}
+
+export function replyTooLarge(limit: string): LlmError {
+  return new LlmError(
+    'REPLY_TOO_LARGE',
+    `The reply was stopped at ${limit}, more than any model writes. Check the server.`,
+  )
 }

@@ -1,5 +1,6 @@
 import type { DeltaRun } from '../session/events.ts'
 import type { LiveChunk } from '../session/live.ts'
+import { replyTooLarge } from './llm-error.ts'
 import type { FinishReason, Opaque, ReplyBlock, Usage } from './messages.ts'
 
 interface Draft {
@@ -14,6 +15,13 @@ interface Draft {
 
 type Key = number | string
 
+/** The longest replies that models write are about 400,000 tokens. */
+const LIMITS = { characters: 8_000_000, deltas: 1_000_000, blocks: 2000, 'changes of block': 100_000 }
+
+function assertWithin(limit: keyof typeof LIMITS, amount: number): void {
+  if (amount > LIMITS[limit]) throw replyTooLarge(`${LIMITS[limit].toLocaleString('en')} ${limit}`)
+}
+
 /** Assembles a streamed answer. Adapters call it once a delta, so it allocates next to nothing. */
 export class Reply {
   usage?: Usage
@@ -23,6 +31,8 @@ export class Reply {
   readonly #drafts: Draft[] = []
   readonly #keys = new Map<Key, number>()
   #lastDeltaAt = Date.now()
+  #characters = 0
+  #deltas = 0
 
   /** Whether there is more than reasoning and white space. */
   get answers(): boolean {
@@ -59,6 +69,7 @@ export class Reply {
     draft.opaque = opaque
     if (text === undefined || text === draft.text) return
     this.runs = this.runs.filter(({ block }) => block !== index)
+    this.#characters -= draft.text.length
     draft.text = ''
     this.#add(index, text)
   }
@@ -86,6 +97,7 @@ export class Reply {
   }
 
   #open(type: Draft['type']): number {
+    assertWithin('blocks', this.#drafts.length + 1)
     return this.#drafts.push({ type, text: '', fresh: '' }) - 1
   }
 
@@ -94,6 +106,9 @@ export class Reply {
   }
 
   #add(block: number, delta: string): void {
+    assertWithin('characters', (this.#characters += delta.length))
+    assertWithin('deltas', ++this.#deltas)
+    assertWithin('changes of block', this.runs.length)
     const draft = this.#drafts[block]!
     draft.text += delta
     draft.fresh += delta

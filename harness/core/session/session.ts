@@ -32,6 +32,7 @@ export class Session {
   #scheduled?: NodeJS.Immediate
   #live: readonly LiveChunk[] = []
   #closed = false
+  #released = false
 
   constructor(header: SessionHeader, stored: SessionEvent[], links: SessionLinks) {
     this.id = header.id
@@ -43,6 +44,10 @@ export class Session {
 
   get events(): readonly SessionEvent[] {
     return this.#events
+  }
+
+  get isClosed(): boolean {
+    return this.#closed
   }
 
   /** What the model sees. */
@@ -103,13 +108,12 @@ export class Session {
     return fold.state as State
   }
 
+  /** If what is pending cannot be stored, this throws and the session is still held, for another try. */
   close(): void {
-    if (this.#closed) return
+    if (this.#released) return
     this.#closed = true
-    try {
-      this.commit()
-    } finally {
-      this.#links.release(this.id)
-    }
+    this.commit()
+    this.#released = true
+    this.#links.release(this.id)
   }
 }

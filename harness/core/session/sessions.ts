@@ -130,6 +130,7 @@ export class Sessions {
 
   /** Runs `change` on a session whether or not an agent has it open. */
   edit<T>(id: string, change: (session: Session) => T): T {
+    this.#finishClosing(id)
     const held = this.get(id)
     const session = held ?? this.open(id)
     try {
@@ -207,7 +208,14 @@ export class Sessions {
     for (const session of this.#open.values()) session.close()
   }
 
+  /** A close that met a full disk. */
+  #finishClosing(id: string): void {
+    const held = this.get(id)
+    if (held?.isClosed) held.close()
+  }
+
   #acquire(id: string): void {
+    this.#finishClosing(id)
     if (this.#deleting.has(id)) throw new BridleError('SESSION_BUSY', 'This session is being deleted.')
     if (this.#open.has(id) || !this.#store.acquire(id)) {
       throw new BridleError('SESSION_BUSY', 'This session is open in another Bridle. Close it there, or fork it.')

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini'
 import type { Agent } from '../agent/agent.ts'
 import { BridleError, describeError } from '../errors.ts'
+import { parseJson } from '../json.ts'
 import type { Context } from '../kernel/plugin.ts'
 import { Registry } from '../kernel/registry.ts'
 import type { ToolCallBlock, ToolSchema } from '../llm/messages.ts'
@@ -36,7 +37,7 @@ export const useToolInput = z.object({ name: z.string(), arguments: z.optional(z
 
 function parseArguments({ name, arguments: text }: Named): unknown {
   try {
-    return JSON.parse(text.trim() || '{}')
+    return parseJson(text.trim() || '{}')
   } catch (error) {
     const problem = describeError(error).message
     throw new BridleError(

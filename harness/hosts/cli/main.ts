@@ -16,6 +16,7 @@ import { learnCommand } from './learn.ts'
 import { loginCommand, modelsCommand } from './models.ts'
 import { rulesCommand, trustCommand } from './permissions.ts'
 import { pluginCommand } from './plugin.ts'
+import { repairCommand } from './repair.ts'
 import { runCommand } from './run.ts'
 import { sessionsCommand } from './sessions.ts'
 
@@ -27,6 +28,7 @@ const COMMANDS = new Map<string, Command>([
   ['acp', acpCommand],
   ['rpc', rpcCommand],
   ['doctor', doctorCommand],
+  ['repair', repairCommand],
   ['models', modelsCommand],
   ['login', loginCommand],
   ['mcp', mcpCommand],

@@ -37,10 +37,13 @@ function answer(api: Api, socket: net.Socket, stopping: AbortSignal): void {
   const send = (text: string): unknown =>
     socket.writableLength > MAX_UNSENT_BYTES ? socket.destroy() : socket.write(`${text}\n`)
   send(GREETING)
-  const stop = api.serve({
-    send,
-    onMessage: (listener) => onLines(socket, (line) => stopping.aborted || listener(line), MAX_MESSAGE_BYTES),
-  })
+  const stop = api.serve(
+    {
+      send,
+      onMessage: (listener) => onLines(socket, (line) => stopping.aborted || listener(line), MAX_MESSAGE_BYTES),
+    },
+    () => socket.destroy(),
+  )
   // The socket closes only with the process, so that `stop` can wait for the agents to have stopped.
   socket
     .unref()

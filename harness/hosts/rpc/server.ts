@@ -2,7 +2,8 @@ import { once } from 'node:events'
 import * as z from 'zod/mini'
 import { onLines } from '#api/lines'
 import type { Api, Stop } from '#api/server/api'
-import { describeError } from '#core/errors'
+import { BridleError, describeError } from '#core/errors'
+import { parseJson } from '#core/json'
 import { validate } from '#core/validate'
 import { MAX_MESSAGE_BYTES } from '../served.ts'
 
@@ -13,6 +14,8 @@ const NUMBERS: Record<string, number> = {
   NO_ENDPOINT: -32601,
   BAD_INPUT: -32602,
 }
+
+const MAX_BATCH = 1000
 
 const Id = z.union([z.string(), z.number()])
 const Request = z.object({
@@ -44,7 +47,11 @@ export async function serveStdio(api: Api, stopAgents: () => void, interrupted: 
     if (method === 'unsubscribe') return null
     const { feed, input } = validate(Subscribe, params, 'BAD_INPUT', method)
     const push = (value: unknown): void => send({ jsonrpc: '2.0', method: 'push', params: { id, value } })
-    feeds.set(id, api.dispatch('feed', feed, input, push) as Stop)
+    const fail = (error: unknown): void => {
+      invoke('unsubscribe', { id })
+      console.error(`The feed ${feed} has ended: ${describeError(error).message}`)
+    }
+    feeds.set(id, api.dispatch('feed', feed, input, push, fail) as Stop)
     return null
   }
 
@@ -64,11 +71,13 @@ export async function serveStdio(api: Api, stopAgents: () => void, interrupted: 
   async function answer(line: string): Promise<object | undefined> {
     let message: unknown
     try {
-      message = JSON.parse(line)
+      message = parseJson(line)
     } catch (error) {
       return failure(null, Object.assign(error as Error, { code: 'NOT_JSON' }))
     }
     if (!Array.isArray(message) || message.length === 0) return respond(message)
+    if (message.length > MAX_BATCH)
+      return failure(null, new BridleError('BAD_REQUEST', `A batch takes up to ${MAX_BATCH} requests.`))
     const responses = (await Promise.all(message.map(respond))).filter(Boolean)
     return responses.length > 0 ? responses : undefined
   }

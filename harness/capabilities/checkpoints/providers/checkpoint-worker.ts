@@ -1,10 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { parentPort, workerData } from 'node:worker_threads'
+import { storageError } from '#capabilities/persistence/database'
 import { BridleError, describeError } from '#core/errors'
 import type { Limits, ProjectUsage } from '../results.ts'
 import { Project } from './project.ts'
 import { Store } from './store.ts'
+import { storeFile } from './versions.ts'
 
 export interface WorkerStart {
   home: string
@@ -60,7 +62,10 @@ parentPort!.on('message', (request: WorkerRequest) => {
   try {
     parentPort!.postMessage({ value: answer(request) })
   } catch (error) {
-    parentPort!.postMessage({ error: describeError(error) })
+    const isStorage = typeof request === 'object' && describeError(error).code.startsWith('SQLITE')
+    parentPort!.postMessage({
+      error: describeError(isStorage ? storageError(storeFile(home, request.folder), error) : error),
+    })
   }
   whenIdle.refresh()
 })

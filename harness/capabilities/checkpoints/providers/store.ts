@@ -1,12 +1,12 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import type { Database, Statement } from 'better-sqlite3'
-import { openDatabase, scrub } from '#capabilities/persistence/database'
+import { damaged, openDatabase, scrub } from '#capabilities/persistence/database'
 import type { Version } from '../events.ts'
 import type { Limits } from '../results.ts'
 import { Packs, type Blob } from './packs.ts'
 import { hashBytes, hashOf, MB } from './versions.ts'
 
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE meta (key TEXT PRIMARY KEY, value);
    CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, packed INTEGER NOT NULL, data BLOB NOT NULL);
    CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
@@ -31,6 +31,22 @@ export interface Activity {
   end: number | null
   path: string | null
   version: Version | null
+}
+
+export interface StoredBlob {
+  hash: string
+  packed: number
+  data: Buffer
+}
+
+/** Nothing if the bytes are no longer those that were stored. */
+export function unpack({ hash, packed, data }: StoredBlob): Buffer | undefined {
+  try {
+    const bytes = packed ? inflateRawSync(data) : data
+    return hashBytes(bytes) === hash ? bytes : undefined
+  } catch {
+    return undefined
+  }
 }
 
 /** One project's contents by hash, the last state of its files, and which sessions need what. Processes share it. */
@@ -80,10 +96,13 @@ export class Store {
   borrow(...args: Parameters<Packs['hold']>): Map<string, Blob> {
     return this.together(() => {
       const blobs = this.#packs.hold(...args)
-      const insert = this.#sql('INSERT OR IGNORE INTO borrowed VALUES (?, ?)')
-      for (const { hash, size } of blobs.values()) insert.run(hash, size)
+      for (const { hash, size } of blobs.values()) this.noteBorrowed(hash, size)
       return blobs
     })
+  }
+
+  noteBorrowed(hash: string, size: number): void {
+    this.#sql('INSERT OR IGNORE INTO borrowed VALUES (?, ?)').run(hash, size)
   }
 
   /** Copies in some borrowed contents, from a given one on. With none left, it lets the packs go and returns false. */
@@ -129,9 +148,10 @@ export class Store {
   get(hash: string): Buffer | undefined {
     const place = this.#placeInLine(hash)
     if (place && !this.#holds(hash)) this.copyBorrowed(place)
-    const row = this.#sql('SELECT * FROM blobs WHERE hash = ?').get(hash) as
-      { packed: number; data: Buffer } | undefined
-    return row?.packed ? inflateRawSync(row.data) : row?.data
+    const row = this.#sql('SELECT * FROM blobs WHERE hash = ?').get(hash) as StoredBlob | undefined
+    const bytes = row && unpack(row)
+    if (row && !bytes) throw damaged(this.#database.name)
+    return bytes
   }
 
   /** A tree is a list of chunks. They end where a hash says so, so two trees share all but those that differ. */

@@ -10,6 +10,8 @@ const CREATE = O_WRONLY | O_CREAT | O_EXCL
 /** The folder is closed to us, the owner cannot be kept, or the file is a mount point. */
 const CANNOT_RENAME = ['EACCES', 'EPERM', 'EINVAL', 'EBUSY', 'EROFS']
 
+const DRAFT_NOTE = '.draft'
+
 const writeAt = promisify(fs.write)
 const flush = promisify(fs.fdatasync)
 
@@ -41,9 +43,15 @@ function assertUntouched({ file, folder, current: { stats } }: Replacement): voi
   if (now?.ino !== stats.ino || now.size !== stats.size || now.mtimeNs !== stats.mtimeNs) throw changedMeanwhile(file)
 }
 
-async function replaceByRename(replacement: Replacement): Promise<void> {
+async function replaceByRename(replacement: Replacement, journal: string): Promise<void> {
   const { file, folder, current, after } = replacement
-  const name = `.bridle-${crypto.randomUUID()}.tmp`
+  const id = crypto.randomUUID()
+  const name = `.bridle-${id}.tmp`
+  // If we are killed, this tells the next start where the draft is.
+  const note = path.join(journal, `${process.pid}-${id}${DRAFT_NOTE}`)
+  using _ = { [Symbol.dispose]: () => fs.rmSync(note, { force: true }) }
+  fs.mkdirSync(journal, { recursive: true })
+  fs.writeFileSync(note, path.join(path.dirname(file), name))
   using draft = folder.open(name, CREATE, 0o600)
   try {
     await writeAll(draft.fd, after)
@@ -98,7 +106,7 @@ async function replaceInPlace(replacement: Replacement, journal: string): Promis
 export async function replaceFile(replacement: Replacement, journal: string, keepInode: boolean): Promise<void> {
   if (CAN_PIN && !keepInode && replacement.current.stats.nlink === 1n) {
     try {
-      return await replaceByRename(replacement)
+      return await replaceByRename(replacement, journal)
     } catch (error) {
       if (!CANNOT_RENAME.includes(describeError(error).code)) throw error
     }
@@ -116,7 +124,10 @@ function isRunning(pid: number): boolean {
 
 async function recoverEntry(entry: string): Promise<void> {
   const part = (name: string): Promise<Buffer> => readFile(path.join(entry, name))
-  if (fs.existsSync(path.join(entry, 'path'))) {
+  if (entry.endsWith(DRAFT_NOTE)) {
+    const draft = await readFile(entry, 'utf8')
+    if (/\.bridle-[\da-f-]{36}\.tmp$/.test(draft)) await rm(draft, { force: true })
+  } else if (fs.existsSync(path.join(entry, 'path'))) {
     const [file, before, after] = [String(await part('path')), await part('before'), await part('after')]
     using folder = new Folder(path.dirname(file))
     using current = folder.open(path.basename(file), O_RDWR)

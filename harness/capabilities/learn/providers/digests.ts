@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Database } from 'better-sqlite3'
-import { openDatabase, scrub } from '#capabilities/persistence/database'
+import { guarded, openDatabase, scrub } from '#capabilities/persistence/database'
 import type { SessionEvent, SessionHeader } from '#core/session/events'
 import type { SessionStore } from '#core/session/store'
 import type { Breathe } from '../miners/miner.ts'
 import { digestOf, type Digest, type Reading } from '../mining/digest.ts'
 
 /** When `Digest` changes, add a migration that deletes every row. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE digests (id TEXT PRIMARY KEY, stored_at INTEGER NOT NULL, json TEXT NOT NULL) STRICT;
    CREATE INDEX digests_by_write ON digests (id, stored_at)`,
 ]
@@ -52,13 +52,13 @@ export class Digests {
     for (const [id, header] of headers) {
       await breathe()
       const version = storedAt.get(id) ?? 0
-      let json = select.get(id, version) as string | undefined
+      let json = guarded(database, () => select.get(id, version)) as string | undefined
       if (!json) {
         json = JSON.stringify(await digestOf(() => this.#events(id, breathe), { ...how, header, root: rootOf(id) }))
         if (!this.#store.header(id)) continue
-        insert.run(id, version, json)
+        guarded(database, () => insert.run(id, version, json))
       }
-      const digest = JSON.parse(json) as Digest
+      const digest = guarded(database, () => JSON.parse(json) as Digest)
       if (digest.steps > 0) digests.push(digest)
     }
     // An import of a session that is already here is not another session.
@@ -70,8 +70,11 @@ export class Digests {
   }
 
   forget(ids: string[]): void {
-    const erase = this.#database().prepare('DELETE FROM digests WHERE id IN (SELECT value FROM json_each(?))')
-    if (erase.run(JSON.stringify(ids)).changes > 0) scrub(this.#database())
+    const database = this.#database()
+    guarded(database, () => {
+      const erase = database.prepare('DELETE FROM digests WHERE id IN (SELECT value FROM json_each(?))')
+      if (erase.run(JSON.stringify(ids)).changes > 0) scrub(database)
+    })
   }
 
   close(): void {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { setImmediate, setTimeout } from 'node:timers/promises'
+import { storageError } from '#capabilities/persistence/database'
 import { definePlugin } from '#core/kernel/plugin'
 import type { SearchResult } from '../results.ts'
 import type { Search } from '../search.ts'
@@ -22,6 +23,10 @@ export default definePlugin({
     let waiting = 0
     const index = (): TextIndex => (opened ??= new TextIndex(file, store))
 
+    function fail(error: unknown): never {
+      throw stopping.signal.aborted ? error : storageError(file, error)
+    }
+
     /** One job at a time. While anyone waits for the queue, it does not pause. */
     function enqueue(plan: () => Iterator<void> | undefined, awaited: boolean): Promise<void> {
       const run = async (): Promise<void> => {
@@ -35,7 +40,10 @@ export default definePlugin({
         }
       }
       waiting += Number(awaited)
-      const done = queue.then(run).finally(() => (waiting -= Number(awaited)))
+      const done = queue
+        .then(run)
+        .catch(fail)
+        .finally(() => (waiting -= Number(awaited)))
       queue = done.catch(() => {})
       return done
     }
@@ -54,7 +62,7 @@ export default definePlugin({
         const terms = termsOf(text)
         await enqueue(catchUp, true)
         const results: SearchResult[] = []
-        for (const { id, seqs } of index().find(terms, limit, cwd)) {
+        for (const { id, seqs } of await Promise.try(() => index().find(terms, limit, cwd)).catch(fail)) {
           const session = store.summary(id)
           if (!session || (cwd && session.cwd !== cwd)) continue
           const events = seqs.flatMap((seq) => store.read(id, seq, seq + 1))

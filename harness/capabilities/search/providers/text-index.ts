@@ -6,7 +6,7 @@ import type { SessionStore, StoreChange } from '#core/session/store'
 import { indexedText } from '../text.ts'
 
 /** The index holds no copy of the text. A row's id is its session's key and its event's seq. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE sessions (
      key INTEGER PRIMARY KEY AUTOINCREMENT,
      id TEXT NOT NULL UNIQUE,

@@ -27,6 +27,9 @@ export interface Chunk {
   error?: unknown
 }
 
+const textIn = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined)
+const countIn = (value: unknown): number => (Number.isSafeInteger(value) ? Math.max(0, value as number) : 0)
+
 /** Reads the chunks of one stream into a reply. */
 export class ChunkReader {
   /** As the server put it. */
@@ -57,9 +60,9 @@ export class ChunkReader {
     }
     if (choice?.finish_reason) this.finishReason = choice.finish_reason
     if (usage) {
-      const cacheRead = usage.prompt_cache_hit_tokens ?? usage.prompt_tokens_details?.cached_tokens ?? 0
-      const input = Math.max(0, (usage.prompt_tokens ?? 0) - cacheRead)
-      reply.usage = { input, cacheRead, cacheWrite: 0, output: usage.completion_tokens ?? 0 }
+      const cacheRead = countIn(usage.prompt_cache_hit_tokens ?? usage.prompt_tokens_details?.cached_tokens)
+      const input = Math.max(0, countIn(usage.prompt_tokens) - cacheRead)
+      reply.usage = { input, cacheRead, cacheWrite: 0, output: countIn(usage.completion_tokens) }
     }
   }
 
@@ -70,7 +73,7 @@ export class ChunkReader {
       this.#calls.set(index, (call = { key: this.#callCount++, id }))
     }
     const given = called?.arguments
-    const text = typeof given === 'object' && given ? JSON.stringify(given) : given
-    this.#reply.toolCall(call.key, { id, name: called?.name, arguments: text })
+    const text = typeof given === 'object' && given ? JSON.stringify(given) : textIn(given)
+    this.#reply.toolCall(call.key, { id: textIn(id), name: textIn(called?.name), arguments: text })
   }
 }

@@ -1,16 +1,20 @@
 import type { IncomingMessage } from 'node:http'
 import { createParser } from 'eventsource-parser'
+import { parseJson } from '#core/json'
 import type { LlmRequest } from '#core/llm/llm'
 import { LlmError } from '#core/llm/llm-error'
 import type { Reply } from '#core/llm/reply'
 import { contentFiltered, providerError } from '../../failures.ts'
-import { networkError, readBody } from '../../transport.ts'
+import { limitEvents, networkError, readBody } from '../../transport.ts'
 import { requestBody } from './body.ts'
 import { ChunkReader, type Chunk } from './chunks.ts'
 import { authorization, routeUrl, type Endpoint } from './endpoint.ts'
 
 /** How long a server gets to end its response after `[DONE]`, which lets the connection be used again. */
 const CLOSE_GRACE_MS = 200
+
+/** A chunk this short can do no harm, and nearly all are: checking them would slow every stream. */
+const HARMLESS_CHARS = 2000
 
 const BROKEN_OFF = new Set(['insufficient_system_resource', 'aborted', 'abort', 'error'])
 
@@ -32,9 +36,10 @@ function readEvents(response: IncomingMessage, reader: ChunkReader): Promise<End
       if (data === '[DONE]') grace ??= setTimeout(() => response.destroy(), CLOSE_GRACE_MS)
       else if (data && !grace && !ending.complaint) {
         try {
-          const chunk = JSON.parse(data) as Chunk
+          const chunk = (data.length > HARMLESS_CHARS ? parseJson(data) : JSON.parse(data)) as Chunk
           if (!chunk.error) return reader.read(chunk)
-        } catch {
+        } catch (error) {
+          if (error instanceof LlmError) ending.error = error
           // A chunk that cannot be read may have held part of a call, so the reply is void.
         }
         ending.complaint = data
@@ -47,7 +52,8 @@ function readEvents(response: IncomingMessage, reader: ChunkReader): Promise<End
       ending.stray ??= /^\s*[<{]/.test(piece) ? piece : undefined
       parser.feed(piece)
     })
-    response.on('error', (error) => (ending.error = error))
+    limitEvents(response)
+    response.on('error', (error) => (ending.error ??= error))
     response.on('close', () => {
       clearTimeout(grace)
       resolve(ending)
@@ -81,6 +87,7 @@ export async function streamChat(
   const reader = new ChunkReader(reply)
   const { error, complaint, stray } = await readEvents(response, reader)
   signal.throwIfAborted()
+  if (error instanceof LlmError && error.code === 'REPLY_TOO_LARGE') throw error
   if (complaint) throw await providerError({ provider, key, body: complaint })
   if (stray)
     throw await providerError({ provider, key, body: stray, status: /"error"/.test(stray) ? undefined : status })

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import type { LlmError } from '#core/llm/llm-error'
 import type { Failure } from '../../failures.ts'
-import { networkError, readBody, type Transport } from '../../transport.ts'
+import { limitEvents, networkError, readBody, type Transport } from '../../transport.ts'
 
 /**
  * A `fetch` for the providers' SDKs, over our transport. The global one has timeouts of its own, and pi-ai reports a
@@ -39,7 +39,9 @@ export class Exchange {
           // An SDK that has read enough aborts the rest.
           if (error.name !== 'AbortError') this.fault = networkError(error, url.host)
         })
-        return new Response(Readable.toWeb(incoming) as ReadableStream, options)
+        const body = Readable.toWeb(incoming) as ReadableStream
+        limitEvents(incoming)
+        return new Response(body, options)
       }
       this.refusal = { status, headers, body: await readBody(incoming, url.host) }
       return new Response(this.refusal.body || null, options)

@@ -117,11 +117,17 @@ export async function streamPi(target: Target, request: LlmRequest, reply: Reply
     },
   })
   const streamedCalls = new Set<number>()
-  for await (const event of events) {
-    watchdog?.refresh()
-    readEvent(event, reply, streamedCalls)
+  try {
+    for await (const event of events) {
+      watchdog?.refresh()
+      readEvent(event, reply, streamedCalls)
+    }
+  } catch (error) {
+    ending.abort()
+    throw error
+  } finally {
+    clearTimeout(watchdog)
   }
-  clearTimeout(watchdog)
 
   const message = await events.result()
   const { input, cacheRead, cacheWrite, output, cost } = message.usage
