@@ -21,8 +21,7 @@ export class RuleBook {
   }
 
   rootOf(agent: Agent): Agent {
-    const parent = this.#agents.get(agent.session.header.parentId ?? '')
-    return parent ? this.rootOf(parent) : agent
+    return this.#agents.lineage(agent)[0]
   }
 
   rulesOf(agent: Agent): Rule[] {

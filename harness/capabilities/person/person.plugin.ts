@@ -13,15 +13,13 @@ export default definePlugin({
 
     ctx.sessions.define(ctx, ['person/asked', 'person/settled'], { ignorable: true })
 
-    const lineageOf = (id: string | undefined): string[] =>
-      id ? [...lineageOf(agents.get(id)?.session.header.parentId), id] : []
-
     ctx.provide('person', {
       async ask(agent, kind, details, schema, signal) {
         signal.throwIfAborted()
         if (attendants === 0) return undefined
         const id = crypto.randomUUID()
-        const request = { id, kind, details, sessionId: agent.id, lineage: lineageOf(agent.id), askedAt: Date.now() }
+        const lineage = agents.lineage(agent).map((each) => each.id)
+        const request = { id, kind, details, sessionId: agent.id, lineage, askedAt: Date.now() }
         agent.session.append('person/asked', { id, kind })
         return new Promise((resolve, reject) => {
           const remove = (): void => {

@@ -21,13 +21,12 @@ const wasTold: Projection<boolean> = {
 }
 
 export default definePlugin({
-  inject: ['prompt', 'sandbox', 'sessions', 'subagents', 'tools'],
+  inject: ['agents', 'prompt', 'sandbox', 'sessions', 'tools'],
   /** `allow`: tools that change nothing themselves, or that act only through the sandbox or the pipeline. */
   config: z.strictObject({ allow: z._default(z.array(z.string()), []) }),
   apply(ctx, { allow }) {
-    const { sandbox, subagents } = ctx
-    const isPlanning = (agent: Agent): boolean =>
-      subagents.lineage(agent).some(({ session }) => session.project(planMode))
+    const { agents, sandbox } = ctx
+    const isPlanning = (agent: Agent): boolean => agents.lineage(agent).some(({ session }) => session.project(planMode))
     const refusal = ({ agent, tool }: ToolCall): string | undefined =>
       isPlanning(agent) && !tool.readOnly && !LOOKING_CARDS.has(tool.card) && !allow.includes(tool.name)
         ? `Plan mode is on, so ${tool.name} cannot be used until the person accepts a plan.`

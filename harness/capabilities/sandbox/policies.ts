@@ -50,8 +50,7 @@ export class Policies {
   }
 
   parentOf(agent: Agent): Agent | undefined {
-    const { parentId } = agent.session.header
-    return parentId ? this.#ctx.agents.get(parentId) : undefined
+    return this.#ctx.agents.parentOf(agent)
   }
 
   mode(agent: Agent): SandboxMode {

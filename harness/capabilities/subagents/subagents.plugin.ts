@@ -46,9 +46,9 @@ export default definePlugin({
     ctx.on('agent/pre-step', async ({ agent, signal, opensTurn }) => {
       if (!opensTurn || !agent.session.header.parentId) return
       supervisor.adopt(agent)
-      const lineage = supervisor.lineage(agent)
+      const lineage = agents.lineage(agent)
       // Each level of a tree has its own slots: a parent waits only for deeper agents, so none can deadlock.
-      await slots.acquire(agent, `${lineage[0]!.id} ${lineage.length}`, signal)
+      await slots.acquire(agent, `${lineage[0].id} ${lineage.length}`, signal)
       signal.throwIfAborted()
     })
     ctx.on('agent/status', (agent) => {

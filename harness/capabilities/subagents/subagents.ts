@@ -55,8 +55,6 @@ export interface Subagents {
   message(parent: Agent, name: string, text: string, signal?: AbortSignal): Promise<void>
   /** Stops a child and all below it. */
   interrupt(parent: Agent, name: string): Promise<SubagentResult>
-  /** The top agent first, this one last. An agent's ancestors are live whenever it is. */
-  lineage(agent: Agent): Agent[]
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -58,11 +58,6 @@ export class Supervisor implements Subagents {
     return this.#sources.add(ctx, name, list)
   }
 
-  lineage(agent: Agent): Agent[] {
-    const parent = this.#parentOf(agent)
-    return parent ? [...this.lineage(parent), agent] : [agent]
-  }
-
   async start(parent: Agent, request: SubagentRequest): Promise<SubagentRun> {
     const { prompt, schema, signal, background, continuable = false, callId } = request
     const parse = schema && (await outputParser(schema))
@@ -114,7 +109,7 @@ export class Supervisor implements Subagents {
 
   /** Follows a turn that the parent did not ask for, such as one on a message from the person. */
   adopt(child: Agent): void {
-    const parent = this.#parentOf(child)
+    const parent = this.#agents.parentOf(child)
     const known = parent?.session.project(children).find(({ id }) => id === child.id)
     if (!parent || !known || this.runOf(child)) return
     const { end: _, ...info } = known
@@ -129,10 +124,6 @@ export class Supervisor implements Subagents {
     const live = this.liveChildren(parent)
     const results = live.flatMap((child) => this.runOf(child)?.result ?? [])
     await Promise.all([...results, ...live.map((child) => child.dispose())])
-  }
-
-  #parentOf({ session }: Agent): Agent | undefined {
-    return session.header.parentId ? this.#agents.get(session.header.parentId) : undefined
   }
 
   #follow(parent: Agent, child: Agent, info: Child, options: RunOptions): Run {
@@ -167,7 +158,7 @@ export class Supervisor implements Subagents {
     const starting = this.#starting.get(parent) ?? 0
     signal?.throwIfAborted()
     if (!provider) throw new BridleError('NO_PROVIDER', `"${name}" is none of ${[...providers.keys()].join(', ')}.`)
-    if (this.lineage(parent).length > maxDepth) {
+    if (this.#agents.lineage(parent).length > maxDepth) {
       throw new BridleError('TOO_DEEP', `Subagents nest at most ${maxDepth} deep. Do this yourself.`)
     }
     if (starting + parent.session.project(children).filter(({ end }) => !end).length >= maxUnsettled) {

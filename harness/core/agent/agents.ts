@@ -54,6 +54,16 @@ export class Agents {
     return [...this.#live.values()]
   }
 
+  parentOf({ session }: Agent): Agent | undefined {
+    return this.#live.get(session.header.parentId ?? '')
+  }
+
+  /** The top agent first, this one last. An agent's ancestors are live whenever it is. */
+  lineage(agent: Agent): [Agent, ...Agent[]] {
+    const parent = this.parentOf(agent)
+    return parent ? [...this.lineage(parent), agent] : [agent]
+  }
+
   async create({ cwd, preset = this.defaultPreset, model, parentId, worktree }: NewAgent): Promise<Agent> {
     const { sessions, llm } = this.#ctx
     const selected = model ?? llm.defaultModel()

@@ -139,9 +139,7 @@ export class Runner {
   #commonFields(): object {
     const { agents, kernel, sandbox } = this.#ctx
     const { id, cwd, session } = this.#agent
-    let root = this.#agent
-    for (let above: Agent | undefined = root; above; above = agents.get(above.session.header.parentId ?? ''))
-      root = above
+    const [root] = agents.lineage(this.#agent)
     const isOpen = sandbox.mode(this.#agent) === 'danger-full-access'
 
     const transcript = path.join(spillFolder(kernel.home, id), 'transcript.jsonl')
