@@ -1,4 +1,4 @@
-import { spawnSync, type SpawnSyncReturns } from 'node:child_process'
+import type { SpawnSyncReturns } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { BridleError } from '#core/errors'
@@ -28,6 +28,7 @@ export class Packs {
     const { PATH, HOME, XDG_CONFIG_HOME } = process.env
     const env = { PATH, HOME, XDG_CONFIG_HOME, GIT_DIR: this.#folder, ...more }
     const options = { cwd: path.dirname(this.#folder), env, input, maxBuffer: Infinity, windowsHide: true }
+    const { spawnSync } = process.getBuiltinModule('node:child_process')
     const result = spawnSync('git', ['-c', 'core.fsmonitor=', ...args], options)
     if (result.status === null) throw new BridleError('GIT_FAILED', 'Git could not be run to read a checkpoint.')
     return result

@@ -9,11 +9,11 @@ import { hashBytes, hashOf, MB } from './versions.ts'
 export const MIGRATIONS = [
   `CREATE TABLE meta (key TEXT PRIMARY KEY, value);
    CREATE TABLE blobs (hash TEXT NOT NULL UNIQUE, packed INTEGER NOT NULL, data BLOB NOT NULL);
+   CREATE TABLE borrowed (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL);
    CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, version TEXT NOT NULL) WITHOUT ROWID;
    CREATE TABLE activity (pid INTEGER, start INTEGER, end INTEGER, path TEXT, version TEXT);
    CREATE INDEX activity_end ON activity (end);
    CREATE TABLE refs (session TEXT, hash TEXT, tree INTEGER, time INTEGER, PRIMARY KEY (session, hash)) WITHOUT ROWID`,
-  'CREATE TABLE borrowed (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL)',
 ]
 /** Below this, setting up the compressor costs more time than the space is worth. */
 const PACK_FROM = 4096
