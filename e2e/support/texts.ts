@@ -7,10 +7,16 @@ export const read = (file: string) => readFileSync(path.join(ROOT, file), 'utf8'
 export const sources = (pattern: string) =>
   globSync(pattern, { cwd: ROOT }).filter((file) => !/\.(test|optin)\./.test(file))
 
+type Child = 'parent' | 'callee' | 'object' | 'property' | 'key' | 'consequent' | 'alternate' | 'openingElement'
+
 /** The fields of ESTree nodes that the checks read. A node has only those of its `type`. */
-export type Node = Record<'type' | 'name' | 'file' | 'cooked', string> & {
-  [Field in 'parent' | 'callee' | 'object' | 'property' | 'key' | 'consequent' | 'alternate' | 'openingElement']: Node
-} & Record<'arguments' | 'properties' | 'quasis', Node[]> & { value: Node & string }
+export interface Node extends Record<Child, Node>, Record<'arguments' | 'properties' | 'quasis', Node[]> {
+  type: string
+  file: string
+  cooked: string
+  name: Node & string
+  value: Node & string
+}
 
 /** Every syntax node of the files, with its `parent` and `file`. */
 export function nodesOf(files: string[]) {

@@ -9,6 +9,15 @@ import { fill, matcher, placeholdersOf } from './catalogue.ts'
 import { pickLanguage } from './choice.ts'
 import chinese from './zh-CN.json'
 
+const LABELS = /^(label|title|description|placeholder|aria-label|alt|hint|action)$/
+/** The name, and what is for the model or for a programmer. */
+const ALWAYS_ENGLISH = [
+  'Bridle',
+  'Please address my review comments.',
+  'This component must be drawn inside a tab.',
+  'This component must be drawn inside a session.',
+]
+
 const namesIn = (text: string) => [...new Set(placeholdersOf(text))].sort()
 const nameOf = (node?: Node) => node?.name ?? node?.property?.name
 
@@ -28,6 +37,22 @@ describe('the window’s texts', () => {
 
   test('each translation is used', () => {
     expect(Object.keys(chinese.window).filter((english) => !used.has(english))).toEqual([])
+  })
+
+  test('none is left outside `t`', () => {
+    const isShown = ({ type, value, parent }: Node, text: string) =>
+      type === 'JSXText'
+        ? /[a-z]{2}/.test(value) && !/^(code|kbd|pre)$/.test(parent.openingElement?.name.name ?? '')
+        : /^[A-Z][a-z]+ [a-z{]/.test(text) ||
+          (/^[A-Z][a-z]/.test(text) && LABELS.test(nameOf(parent.key ?? parent.name) ?? ''))
+    const bare = nodes
+      .filter(({ file }) => !file.includes('desktop'))
+      .flatMap((node) => {
+        const [text] =
+          node.type === 'JSXText' ? [node.value.trim()] : node.type.endsWith('Literal') ? textsOf(node) : []
+        return text && isShown(node, text) && calls.every((call) => call.arguments[0] !== node) ? text : []
+      })
+    expect(bare.filter((text) => !ALWAYS_ENGLISH.includes(text))).toEqual([])
   })
 
   test('each is given its values', () => {
@@ -113,7 +138,7 @@ describe('the harness’s texts', () => {
         words.some((_, at) => pieces.has(words.slice(at).join()) && isMadeOfPieces(words.slice(0, at), most - 1)))
     const isWritten = (key: string) =>
       templates.some((template) => template.test(key)) ||
-      key.split(/\{\w+\}/).every((piece) => isMadeOfPieces(wordsOf(piece), 3))
+      key.split(/\{.*?\}/).every((piece) => isMadeOfPieces(wordsOf(piece), 3))
     expect(Object.keys(chinese.host).filter((key) => !isWritten(key))).toEqual([])
     expect(Object.keys(chinese.errors).filter((code) => !written.includes(code))).toEqual([])
   })
@@ -139,6 +164,7 @@ test('a value stays as it is, whatever it holds', async () => {
     }),
     { seed: 1 },
   )
+  expect(matcher({ 'in {count step|steps}': '{count} 步' })('in 2,000 steps')).toBe('2,000 步')
   expect(['Skill (a-b): x', 'constructor'].map(translate)).toEqual([undefined, undefined])
 })
 

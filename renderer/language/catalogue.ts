@@ -29,7 +29,11 @@ export function matcher(entries: Record<string, string>): (text: string) => stri
   const patterns = Object.entries(entries)
     .filter(([english]) => english.includes('{'))
     .map(([english, translation]) => {
-      const source = english.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(PLACEHOLDER, '(?<$1>.+?)')
+      const source = english
+        .replace(/[.*+?^$()[\]\\]/g, '\\$&')
+        .replace(PLACEHOLDER, (_, name: string, unit?: string) =>
+          unit ? `(?<${name}>[\\d,]+) (?:${unit})` : `(?<${name}>.+?)`,
+        )
       return { pattern: new RegExp(`^${source}$`, 's'), translation }
     })
   return (text) => {

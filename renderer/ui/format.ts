@@ -1,6 +1,8 @@
-import { language, locale, t } from '../language/translate.ts'
+import { language, t } from '../language/translate.ts'
 
-const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: 3 })
+// Chinese has no unit below 万, ten thousand, so a smaller number is shown whole.
+const digits = language === 'en' ? 3 : 4
+const compact = new Intl.NumberFormat(language, { notation: 'compact', maximumSignificantDigits: digits })
 
 /** 41200 as `41.2k`. */
 export function formatCount(count: number): string {
@@ -34,9 +36,4 @@ export function baseName(path: string): string {
 /** US dollars, to the cent. */
 export function formatCost(dollars: number): string {
   return dollars > 0 && dollars < 0.005 ? '<$0.01' : `$${dollars.toFixed(2)}`
-}
-
-/** `1 file`, `2,000 files`. */
-export function formatCounted(count: number, noun: string): string {
-  return `${count.toLocaleString(locale)} ${noun}${count === 1 ? '' : 's'}`
 }

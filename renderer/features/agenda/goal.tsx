@@ -4,7 +4,7 @@ import type { Input } from '#api/contract'
 import { goalState, type GoalStatus } from '#api/team'
 import { call } from '../../app/connection.ts'
 import { useProjection, useSession, useSessionScope } from '../../app/session.tsx'
-import { errorText, t } from '../../language/translate.ts'
+import { errorText, fromHost, t } from '../../language/translate.ts'
 import { Button, IconButton } from '../../ui/button.tsx'
 import { Dialog, showDialog } from '../../ui/dialog.tsx'
 import { Field } from '../../ui/field.tsx'
@@ -86,7 +86,7 @@ export function GoalView(): ReactNode {
         </p>
         {note && (
           <small className="agenda-clamp" title={note}>
-            {note}
+            {fromHost(note)}
           </small>
         )}
         <div className="row">

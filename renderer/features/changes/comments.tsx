@@ -63,8 +63,8 @@ export function CommentBox(props: { sessionId: string; comment: Comment; isAdrif
     <div className="review-comment">
       {isAdrift && (
         <small className="truncate faint">
-          {rich('On {comment}, which this diff does not have: {code}', {
-            comment: placeInWords(comment),
+          {rich('On {place}, which this diff does not have: {code}', {
+            place: placeInWords(comment),
             code: <code>{comment.code}</code>,
           })}
         </small>
@@ -72,7 +72,7 @@ export function CommentBox(props: { sessionId: string; comment: Comment; isAdrif
       <div className="row">
         <textarea
           className="input grow"
-          aria-label={t('Your comment on {comment}', { comment: placeInWords(comment) })}
+          aria-label={t('Your comment on {place}', { place: placeInWords(comment) })}
           placeholder={t('Tell the agent what to change')}
           autoFocus={!comment.text}
           value={comment.text}

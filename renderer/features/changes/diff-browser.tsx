@@ -47,7 +47,10 @@ export function DiffBrowser(props: DiffBrowserProps): ReactNode {
     if (diff.hunks.length === 0)
       return (
         <EmptyState icon={FileIcon} title={t('No lines to show')}>
-          {fromHost(diff.note) ?? (file?.status === 'changed' ? t('Its contents are the same') : t('An empty file'))}.
+          {t('{reason}.', {
+            reason:
+              fromHost(diff.note) ?? (file?.status === 'changed' ? t('Its contents are the same') : t('An empty file')),
+          })}
         </EmptyState>
       )
     // A file that is all new or all gone has only one side.

@@ -25,10 +25,11 @@ interface Node {
 }
 
 const ICONS = { added: SquarePlus, removed: SquareMinus, changed: SquareDot }
+const STATUS_NAMES = { added: t('added'), removed: t('removed'), changed: t('changed') }
 
 export function StatusIcon({ status }: Pick<ListedFile, 'status'>): ReactNode {
   const Icon = ICONS[status]
-  return <Icon className="review-status" data-status={status} role="img" aria-label={status} />
+  return <Icon className="review-status" data-status={status} role="img" aria-label={STATUS_NAMES[status]} />
 }
 
 /** Folders come first, and one that holds only another shares its row. */

@@ -3,7 +3,7 @@ import { use, useEffect, useEffectEvent, useMemo, useState, type ReactNode } fro
 import { create } from 'zustand'
 import { useQuery } from '../../app/queries.ts'
 import { TabContext } from '../../app/session.tsx'
-import { t } from '../../language/translate.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { FileView } from '../../ui/diff-view.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
@@ -37,7 +37,7 @@ function Viewer({ cwd, path, round }: { cwd: string; path: string; round: number
   )
   if (error) return <ErrorState error={error} retry={reload} />
   if (!data) return <Loading />
-  if ('note' in data) return <EmptyState icon={FileQuestion} title={data.note} />
+  if ('note' in data) return <EmptyState icon={FileQuestion} title={fromHost(data.note)} />
   if ('image' in data) return <img className="file-image" src={data.image} alt={path} />
   return <FileView path={path} firstLine={1} lines={lines} />
 }

@@ -21,7 +21,7 @@ export function fileMenu(cwd: string, path: string, tab?: Tab): MenuItem[] {
   return [
     remoteHost
       ? undefined
-      : { label: t('Open in {editors}', { editors: EDITORS[editor] }), icon: ExternalLink, run: edit },
+      : { label: t('Open in {editor}', { editor: EDITORS[editor] }), icon: ExternalLink, run: edit },
     localFiles && { label: t('Show in its folder'), icon: FolderOpen, run: () => localFiles?.showInFolder(whole) },
     tab && { label: t('Mention in the message'), icon: AtSign, run: () => mention(tab) },
     { label: t('Copy the path'), icon: Copy, run: () => navigator.clipboard.writeText(whole) },

@@ -2,9 +2,9 @@ import { History, Sparkles } from 'lucide-react'
 import { useState, useTransition, type ReactNode } from 'react'
 import { visible } from '#api/approvals'
 import { describeEvidence, describePeriod, KINDS, VERDICTS, type Accepted, type Item, type Proposal } from '#api/learn'
-import { describeError } from '#api/log'
 import { call } from '../../app/connection.ts'
 import { openSession } from '../../app/state/tabs.ts'
+import { errorText, fromHost, locale, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Code } from '../../ui/code.tsx'
 import { confirm } from '../../ui/dialog.tsx'
@@ -22,13 +22,13 @@ interface Props<Shown> {
 }
 
 const TONES = { 'too-early': undefined, rarer: 'ok', retire: 'warn' } as const
-const dates = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric' })
+const dates = new Intl.DateTimeFormat(locale, { month: 'short', day: 'numeric' })
 
 const act = (action: 'dismiss' | 'restore' | 'remove', { id }: Item, { project, reload }: Place): void =>
   attempt(call(`learn.${action}`, { project, id }).then(reload))
 
 const Title = ({ title }: Item): ReactNode =>
-  visible(title)
+  visible(fromHost(title))
     .split('`')
     .map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))
 
@@ -47,7 +47,7 @@ function Card({
   const { id, kind, file, text, title } = item
   const run = (work: () => Promise<void>): void => {
     setProblem('')
-    start(() => work().catch((error: unknown) => setProblem(describeError(error).message)))
+    start(() => work().catch((error: unknown) => setProblem(errorText(error))))
   }
   async function accept(): Promise<void> {
     await call('learn.accept', { project: place.project, id, text: draft ?? text })
@@ -57,14 +57,14 @@ function Card({
   const polish = async (): Promise<void> => setDraft(await call('learn.polish', { text: draft ?? text }))
   const isProse = file.endsWith('.md')
   return (
-    <article className="stack insight" aria-label={title.replaceAll('`', '')}>
+    <article className="stack insight" aria-label={fromHost(title).replaceAll('`', '')}>
       <header>
         <h4 className="row">
           <span className="grow">
             <Title {...item} />
           </span>
           {mark}
-          <Badge tone="accent">{KINDS[kind].label}</Badge>
+          <Badge tone="accent">{fromHost(KINDS[kind].label)}</Badge>
         </h4>
         {children}
       </header>
@@ -75,7 +75,7 @@ function Card({
         ) : (
           <textarea
             className="input mono"
-            aria-label="Text"
+            aria-label={t('Text')}
             autoFocus
             spellCheck={false}
             rows={draft.split('\n').length + 2}
@@ -88,17 +88,17 @@ function Card({
       <footer className="row">
         {(!isAccepted || draft !== undefined) && (
           <Button variant="primary" disabled={isBusy} onClick={() => run(accept)}>
-            {isAccepted ? 'Save' : 'Accept'}
+            {isAccepted ? t('Save') : t('Accept')}
           </Button>
         )}
         <Button onClick={() => setDraft(draft === undefined ? text : undefined)}>
-          {draft === undefined ? 'Edit' : 'Cancel'}
+          {draft === undefined ? t('Edit') : t('Cancel')}
         </Button>
         {draft === undefined
           ? other
           : isProse && (
               <Button variant="ghost" icon={Sparkles} disabled={isBusy} onClick={() => run(polish)}>
-                Polish with the model
+                {t('Polish with the model')}
               </Button>
             )}
       </footer>
@@ -109,22 +109,22 @@ function Card({
 export function ProposalCard({ item, place }: Props<Proposal>): ReactNode {
   const dismiss = (
     <Button variant="ghost" onClick={() => act('dismiss', item, place)}>
-      Dismiss
+      {t('Dismiss')}
     </Button>
   )
   return (
     <Card item={item} place={place} other={dismiss}>
-      <p className="faint">{describeEvidence(item)}</p>
-      <div className="row insight-links" role="group" aria-label="Evidence">
+      <p className="faint">{fromHost(describeEvidence(item))}</p>
+      <div className="row insight-links" role="group" aria-label={t('Evidence')}>
         {item.evidence.links.map(({ session, seq }) => (
           <Button
             key={session.id}
             variant="ghost"
             icon={History}
-            title={`Replay “${session.title}”, ${dates.format(session.createdAt)}`}
+            title={t('Replay “{title}”, {date}', { title: session.title, date: dates.format(session.createdAt) })}
             onClick={() => openSession(session, { view: 'trajectory', seq })}
           >
-            <span className="truncate">{session.title || 'Untitled'}</span>
+            <span className="truncate">{session.title || t('Untitled')}</span>
           </Button>
         ))}
       </div>
@@ -135,12 +135,13 @@ export function ProposalCard({ item, place }: Props<Proposal>): ReactNode {
 export function AcceptedCard({ item, place }: Props<Accepted>): ReactNode {
   const { pattern, before, since, verdict, acceptedAt, file } = item
   async function remove(): Promise<void> {
-    const description = `This deletes ${file}, with any changes that you made to it.`
-    if (await confirm({ title: 'Remove it?', description, action: 'Remove', danger: true })) act('remove', item, place)
+    const description = t('This deletes {file}, with any changes that you made to it.', { file })
+    if (await confirm({ title: t('Remove it?'), description, action: t('Remove'), danger: true }))
+      act('remove', item, place)
   }
   const other = (
     <Button variant="ghost" onClick={() => attempt(remove())}>
-      Remove
+      {t('Remove')}
     </Button>
   )
   return (
@@ -149,13 +150,13 @@ export function AcceptedCard({ item, place }: Props<Accepted>): ReactNode {
       place={place}
       isAccepted
       other={other}
-      mark={<Badge tone={TONES[verdict]}>{VERDICTS[verdict]}</Badge>}
+      mark={<Badge tone={TONES[verdict]}>{fromHost(VERDICTS[verdict])}</Badge>}
     >
       <dl className="insight-check">
-        <dt>Before</dt>
-        <dd>{describePeriod(pattern, before)}</dd>
-        <dt>Since {dates.format(acceptedAt)}</dt>
-        <dd>{describePeriod(pattern, since)}</dd>
+        <dt>{t('Before')}</dt>
+        <dd>{fromHost(describePeriod(pattern, before))}</dd>
+        <dt>{t('Since {date}', { date: dates.format(acceptedAt) })}</dt>
+        <dd>{fromHost(describePeriod(pattern, since))}</dd>
       </dl>
     </Card>
   )
@@ -168,7 +169,7 @@ export function DismissedRow({ item, place }: Props<Proposal>): ReactNode {
         <Title {...item} />
       </span>
       <Button variant="ghost" onClick={() => act('restore', item, place)}>
-        Restore
+        {t('Restore')}
       </Button>
     </div>
   )

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react'
 import type { Charts, Day } from '#api/learn'
+import { locale, t } from '../../language/translate.ts'
 import { formatCost, formatCount, formatDuration } from '../../ui/format.ts'
 
 const DAY_MS = 86_400_000
 const [MIN_COLUMNS, MAX_COLUMNS] = [14, 60]
 const RANKED = 6
-const dates = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' })
+const dates = new Intl.DateTimeFormat(locale, { month: 'short', day: 'numeric', timeZone: 'UTC' })
 
 interface Column extends Day {
   date: string
@@ -96,7 +97,7 @@ function Ranking({
   tone?: 'danger'
 }): ReactNode {
   const ranked = rows.filter(([, amount]) => amount > 0).sort((a, b) => b[1] - a[1])
-  if (ranked.length === 0) return <p className="faint">None</p>
+  if (ranked.length === 0) return <p className="faint">{t('None')}</p>
   return (
     <div className="ranking" role="list" data-tone={tone}>
       {ranked.slice(0, RANKED).map(([name, amount, shown]) => (
@@ -118,15 +119,18 @@ export function ProjectCharts({ charts: { days, tools, waits } }: { charts: Char
   const columns = Object.keys(days).length > 0 ? columnsOf(days) : []
   const total = (field: keyof Day): number => sum(columns.map((column) => column[field]))
   const used = Object.entries(tools)
-  const times = Object.entries({ 'The model': waits.model, 'Waiting for you': waits.person }).concat(
+  const times = Object.entries({ [t('The model')]: waits.model, [t('Waiting for you')]: waits.person }).concat(
     used.map(([name, { ms }]) => [name, ms]),
   )
-  const failures = `${formatCount(sum(used.map(([, tool]) => tool.failures)))} of ${formatCount(sum(used.map(([, { calls }]) => calls)))} calls`
+  const failures = t('{failures} of {calls} calls', {
+    failures: formatCount(sum(used.map(([, tool]) => tool.failures))),
+    calls: formatCount(sum(used.map(([, { calls }]) => calls))),
+  })
   return (
-    <section className="insight-charts" aria-label="Charts">
+    <section className="insight-charts" aria-label={t('Charts')}>
       {total('input') > 0 && (
         <>
-          <Figure title="Cost" total={formatCost(total('cost'))}>
+          <Figure title={t('Cost')} total={formatCost(total('cost'))}>
             <OverTime
               columns={columns}
               value={({ cost }) => cost}
@@ -134,22 +138,22 @@ export function ProjectCharts({ charts: { days, tools, waits } }: { charts: Char
               top={Math.max(...columns.map(({ cost }) => cost))}
             />
           </Figure>
-          <Figure title="Cache hit rate" total={percent(total('cached') / total('input'))}>
+          <Figure title={t('Cache hit rate')} total={percent(total('cached') / total('input'))}>
             <OverTime columns={columns} value={({ cached, input }) => cached / input} format={percent} top={1} />
           </Figure>
         </>
       )}
-      <Figure title="Failures by tool" total={failures}>
+      <Figure title={t('Failures by tool')} total={failures}>
         <Ranking
           tone="danger"
           rows={used.map(([name, tool]) => [
             name,
             tool.failures,
-            `${formatCount(tool.failures)} of ${formatCount(tool.calls)}`,
+            t('{failures} of {calls}', { failures: formatCount(tool.failures), calls: formatCount(tool.calls) }),
           ])}
         />
       </Figure>
-      <Figure title="Where the time goes" total={formatDuration(sum(times.map(([, ms]) => ms)))}>
+      <Figure title={t('Where the time goes')} total={formatDuration(sum(times.map(([, ms]) => ms)))}>
         <Ranking rows={times.map(([name, ms]) => [name, ms, formatDuration(ms)])} />
       </Figure>
     </section>

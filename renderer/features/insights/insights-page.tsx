@@ -3,10 +3,10 @@ import { useState, type ReactNode } from 'react'
 import type { Insights } from '#api/learn'
 import { useQuery } from '../../app/queries.ts'
 import { currentFolder, useProjects } from '../../app/state/projects.ts'
+import { t } from '../../language/translate.ts'
 import { IconButton } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { EmptyState, ErrorState, Loading } from '../../ui/empty-state.tsx'
-import { formatCounted } from '../../ui/format.ts'
 import { Select } from '../../ui/menu.tsx'
 import { AcceptedCard, DismissedRow, ProposalCard, type Place } from './cards.tsx'
 import { ProjectCharts } from './charts.tsx'
@@ -16,31 +16,31 @@ function Findings({ insights, place }: { insights: Insights; place: Place }): Re
   const { sessions, proposals, accepted, dismissed, problems, charts } = insights
   if (sessions + accepted.length + problems.length === 0) {
     return (
-      <EmptyState icon={Lightbulb} title="No sessions to learn from yet">
-        Once agents have worked in this project, what they repeat and what they cost shows here.
+      <EmptyState icon={Lightbulb} title={t('No sessions to learn from yet')}>
+        {t('Once agents have worked in this project, what they repeat and what they cost shows here.')}
       </EmptyState>
     )
   }
   return (
     <>
       {problems.map((problem) => (
-        <Callout key={problem} icon={TriangleAlert} tone="warn" title="A learned file has no effect">
+        <Callout key={problem} icon={TriangleAlert} tone="warn" title={t('A learned file has no effect')}>
           {problem}
         </Callout>
       ))}
       <ProjectCharts charts={charts} />
-      <section className="stack" aria-label="Proposals">
-        <h3>Proposals</h3>
+      <section className="stack" aria-label={t('Proposals')}>
+        <h3>{t('Proposals')}</h3>
         {proposals.length === 0 && (
-          <p className="faint">Nothing to propose. A pattern shows here once three sessions have it.</p>
+          <p className="faint">{t('Nothing to propose. A pattern shows here once three sessions have it.')}</p>
         )}
         {proposals.map((item) => (
           <ProposalCard key={item.id} item={item} place={place} />
         ))}
       </section>
       {accepted.length > 0 && (
-        <section className="stack" aria-label="Accepted">
-          <h3>Accepted</h3>
+        <section className="stack" aria-label={t('Accepted')}>
+          <h3>{t('Accepted')}</h3>
           {accepted.map((item) => (
             <AcceptedCard key={item.id} item={item} place={place} />
           ))}
@@ -48,7 +48,7 @@ function Findings({ insights, place }: { insights: Insights; place: Place }): Re
       )}
       {dismissed.length > 0 && (
         <details>
-          <summary className="faint">{dismissed.length} dismissed</summary>
+          <summary className="faint">{t('{count} dismissed', { count: dismissed.length })}</summary>
           {dismissed.map((item) => (
             <DismissedRow key={item.id} item={item} place={place} />
           ))}
@@ -65,8 +65,8 @@ export default function InsightsPage(): ReactNode {
   const { data, error, reload } = useQuery('learn.insights', project ? { project } : undefined)
   if (!project) {
     return (
-      <EmptyState icon={Lightbulb} title="No project yet">
-        Add a project, and Bridle will learn from its sessions.
+      <EmptyState icon={Lightbulb} title={t('No project yet')}>
+        {t('Add a project, and Bridle will learn from its sessions.')}
       </EmptyState>
     )
   }
@@ -76,15 +76,15 @@ export default function InsightsPage(): ReactNode {
       <div className="stack insights">
         <header className="row">
           <Select
-            label="Project"
+            label={t('Project')}
             icon={Folder}
             variant="secondary"
             value={project}
             options={options}
             onChange={choose}
           />
-          <span className="grow faint">{data && formatCounted(data.sessions, 'session')}</span>
-          <IconButton icon={RefreshCw} label="Refresh" onClick={reload} />
+          <span className="grow faint">{data && t('{sessions session|sessions}', { sessions: data.sessions })}</span>
+          <IconButton icon={RefreshCw} label={t('Refresh')} onClick={reload} />
         </header>
         {error ? (
           <ErrorState error={error} retry={reload} />

@@ -75,7 +75,7 @@ function ServerForm({ onDone }: { onDone(): void }): ReactNode {
   const { busy, error, run } = useAction()
   const add = (server: { url: string; key?: string }): void =>
     run(async () => {
-      toast(t('The server is added, as {value}.', { value: await call('providers.addServer', server) }))
+      toast(t('The server is added, as {name}.', { name: await call('providers.addServer', server) }))
       onDone()
     })
   return (

@@ -154,7 +154,7 @@ export const Request = memo(function Request({
           [t('Cached')]: usage && `${cacheHitRate(usage)}%`,
           [t('Output')]: usage && formatCount(usage.output),
           [t('Cost')]: usage?.cost !== undefined && `$${usage.cost.toFixed(4)}`,
-          'First token': runs[0] && formatSpan(runs[0].gaps[0] ?? 0),
+          [t('First token')]: runs[0] && formatSpan(runs[0].gaps[0] ?? 0),
           [t('Took')]: took !== undefined && formatSpan(took),
         }}
       />

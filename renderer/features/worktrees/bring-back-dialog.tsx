@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Resolution } from '#api/endpoints/worktrees'
 import { call } from '../../app/connection.ts'
 import { useQuery } from '../../app/queries.ts'
-import { t } from '../../language/translate.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { Button } from '../../ui/button.tsx'
 import { Callout } from '../../ui/callout.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
@@ -107,7 +107,7 @@ export default function BringBackDialog({ branch, close }: { branch: string; clo
           {conflicts.map(({ path, conflict }) => (
             <div key={path} className="row worktree-conflict">
               <span className="truncate mono">{path}</span>
-              <span className="grow faint">{conflict}</span>
+              <span className="grow faint">{fromHost(conflict)}</span>
               <Select
                 label={t('Version of {path}', { path })}
                 variant="secondary"

@@ -1,7 +1,7 @@
 import { useMemo, useState, type ReactNode } from 'react'
 import type { Preview } from '#api/endpoints/worktrees'
 import { useQuery } from '../../app/queries.ts'
-import { t } from '../../language/translate.ts'
+import { fromHost, t } from '../../language/translate.ts'
 import { DiffBrowser } from '../changes/diff-browser.tsx'
 import { firstInTree } from '../changes/file-tree.tsx'
 
@@ -13,7 +13,7 @@ export function Files({ branch, preview: { files, version } }: { branch: string;
         path,
         status,
         ...count,
-        warning: conflict && t('In conflict: {conflict}.', { conflict }),
+        warning: conflict && t('In conflict: {conflict}.', { conflict: fromHost(conflict) }),
       })),
     [files],
   )
