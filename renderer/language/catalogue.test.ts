@@ -45,13 +45,10 @@ describe('the window’s texts', () => {
         ? /[a-z]{2}/.test(value) && !/^(code|kbd|pre)$/.test(parent.openingElement?.name.name ?? '')
         : /^[A-Z][a-z]+ [a-z{]/.test(text) ||
           (/^[A-Z][a-z]/.test(text) && LABELS.test(nameOf(parent.key ?? parent.name) ?? ''))
-    const bare = nodes
-      .filter(({ file }) => !file.includes('desktop'))
-      .flatMap((node) => {
-        const [text] =
-          node.type === 'JSXText' ? [node.value.trim()] : node.type.endsWith('Literal') ? textsOf(node) : []
-        return text && isShown(node, text) && calls.every((call) => call.arguments[0] !== node) ? text : []
-      })
+    const bare = nodes.flatMap((node) => {
+      const [text] = node.type === 'JSXText' ? [node.value.trim()] : node.type.endsWith('Literal') ? textsOf(node) : []
+      return text && isShown(node, text) && calls.every((call) => call.arguments[0] !== node) ? text : []
+    })
     expect(bare.filter((text) => !ALWAYS_ENGLISH.includes(text))).toEqual([])
   })
 

@@ -1,4 +1,4 @@
-import { CHROME_WORDS, type DesktopBridge } from '#api/desktop'
+import type { DesktopBridge } from '#api/desktop'
 import { entriesOf } from '../../app/feature.ts'
 import { IS_MAC } from '../../app/shortcuts.ts'
 import { useLayout } from '../../app/state/layout.ts'
@@ -6,7 +6,7 @@ import { persisted } from '../../app/state/persisted.ts'
 import { addProjects, useProjects } from '../../app/state/projects.ts'
 import { focusedTab, useTabs } from '../../app/state/tabs.ts'
 import { attempt } from '../../ui/toast.tsx'
-import { COMMAND_ID, menuBar, PROJECT_ID } from './menu-bar.ts'
+import { COMMAND_ID, menuBar, PROJECT_ID, WORDS } from './menu-bar.ts'
 
 const MAX_RECENT = 10
 
@@ -35,7 +35,7 @@ export function keepChrome(bridge: DesktopBridge): void {
     const { projects } = useProjects.getState()
     const recent = useRecent.getState().paths.flatMap((path) => projects.find((each) => each.path === path) ?? [])
     const { theme } = useLayout.getState()
-    const chrome = { menuBar: menuBar(entriesOf('commands'), recent, IS_MAC), recent, theme, words: CHROME_WORDS }
+    const chrome = { menuBar: menuBar(entriesOf('commands'), recent, IS_MAC), recent, theme, words: WORDS }
     // Setting a menu closes one that is open.
     if (sent !== (sent = JSON.stringify(chrome))) bridge.setChrome(chrome)
   }

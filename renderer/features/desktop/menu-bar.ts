@@ -1,9 +1,14 @@
 import { CHROME_WORDS, type MenuEntry } from '#api/desktop'
 import type { Project } from '#api/endpoints/workspace'
 import type { Slots } from '../../app/feature.ts'
+import { fromHost, t } from '../../language/translate.ts'
 
 export const COMMAND_ID = 'command:'
 export const PROJECT_ID = 'project:'
+
+export const WORDS = Object.fromEntries(
+  Object.entries(CHROME_WORDS).map(([name, english]) => [name, fromHost(english)]),
+) as typeof CHROME_WORDS
 
 type Command = Slots['commands']
 
@@ -23,38 +28,38 @@ export function menuBar(commands: Command[], recent: Project[], isMac: boolean):
   const onMac = (...entries: MenuEntry[]): MenuEntry[] => (isMac ? entries : [])
   const offMac = (...entries: MenuEntry[]): MenuEntry[] => (isMac ? [] : entries)
   const projects = recent.map(({ path }) => ({ id: PROJECT_ID + path, label: path }))
-  const about = role('about', 'About Bridle')
-  const quit = role('quit', 'Quit Bridle')
-  const { cut, copy, paste, selectAll } = CHROME_WORDS
-  const hiding = [role('hide', 'Hide Bridle'), role('hideOthers', 'Hide others'), role('unhide', 'Show all')]
+  const about = role('about', t('About Bridle'))
+  const quit = role('quit', t('Quit Bridle'))
+  const { cut, copy, paste, selectAll } = WORDS
+  const hiding = [role('hide', t('Hide Bridle')), role('hideOthers', t('Hide others')), role('unhide', t('Show all'))]
   return [
-    ...onMac(menu('Bridle', [about], own('app'), [role('services', 'Services')], hiding, [quit])),
-    menu('File', own('file'), projects.length > 0 ? [menu(CHROME_WORDS.recent, projects)] : [], offMac(...own('app')), [
-      isMac ? role('close', 'Close window', 'Mod+Shift+W') : quit,
+    ...onMac(menu('Bridle', [about], own('app'), [role('services', t('Services'))], hiding, [quit])),
+    menu(t('File'), own('file'), projects.length > 0 ? [menu(WORDS.recent, projects)] : [], offMac(...own('app')), [
+      isMac ? role('close', t('Close window'), 'Mod+Shift+W') : quit,
     ]),
     menu(
-      'Edit',
-      [role('undo', 'Undo'), role('redo', 'Redo')],
+      t('Edit'),
+      [role('undo', t('Undo')), role('redo', t('Redo'))],
       [role('cut', cut), role('copy', copy), role('paste', paste), role('selectAll', selectAll)],
       own('edit'),
     ),
     menu(
-      'View',
+      t('View'),
       own('view'),
-      [role('zoomIn', 'Zoom in', 'Mod+='), role('zoomOut', 'Zoom out'), role('resetZoom', 'Actual size')],
-      [role('togglefullscreen', 'Full screen')],
-      [role('reload', 'Reload the window'), role('toggleDevTools', 'Developer tools')],
+      [role('zoomIn', t('Zoom in'), 'Mod+='), role('zoomOut', t('Zoom out')), role('resetZoom', t('Actual size'))],
+      [role('togglefullscreen', t('Full screen'))],
+      [role('reload', t('Reload the window')), role('toggleDevTools', t('Developer tools'))],
     ),
-    menu('Agent', own('agent')),
+    menu(t('Agent'), own('agent')),
     {
       ...menu(
-        'Window',
-        [role('minimize', 'Minimise'), ...onMac(role('zoom', 'Zoom'))],
+        t('Window'),
+        [role('minimize', t('Minimise')), ...onMac(role('zoom', t('Zoom')))],
         own('window'),
-        onMac(role('front', 'Bring all to front')),
+        onMac(role('front', t('Bring all to front'))),
       ),
       role: 'window' as const,
     },
-    menu('Help', own('help'), offMac(about)),
+    menu(t('Help'), own('help'), offMac(about)),
   ].filter(({ submenu }) => submenu?.length)
 }
