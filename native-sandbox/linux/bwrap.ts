@@ -15,7 +15,7 @@ const SOCKETS_ABI = 9
 const APPARMOR_LIMIT = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns'
 
 export function bwrapAdvice(): Rejection['advice'] {
-  const bwrap = findBwrap()
+  const bwrap = findProgram('bwrap', SYSTEM_FOLDERS)
   if (!launcherPath()) return undefined
   if (!bwrap)
     return {
@@ -35,11 +35,8 @@ export function bwrapAdvice(): Rejection['advice'] {
   }
 }
 
-function findBwrap(): string | undefined {
-  // npm puts a project's own programs first on PATH, and a sandboxed command can write those.
-  const inherited = (process.env.PATH ?? '').split(':').filter((folder) => !folder.includes('node_modules'))
-  return findProgram('bwrap', ['/usr/bin', '/usr/local/bin', ...inherited].join(':'))
-}
+/** Not PATH, which may hold a project's `.venv/bin` or `node_modules/.bin`, and a sandboxed command can write those. */
+const SYSTEM_FOLDERS = '/usr/bin:/usr/local/bin:/bin:/run/current-system/sw/bin:/home/linuxbrew/.linuxbrew/bin'
 
 function openCell(bwrap: string, abi: number): Cell {
   const launcher = requireLauncher()
@@ -82,7 +79,7 @@ function openCell(bwrap: string, abi: number): Cell {
 
 /** Mounts and namespaces from bubblewrap, with Landlock and seccomp innermost. `newestAbi` imitates an older kernel. */
 export async function bwrapBackend(newestAbi = Infinity): Promise<Backend> {
-  const bwrap = findBwrap()
+  const bwrap = findProgram('bwrap', SYSTEM_FOLDERS)
   if (!bwrap) throw new Error('bwrap is not installed.')
   const abi = Math.min(await landlockAbi(), newestAbi)
   return {

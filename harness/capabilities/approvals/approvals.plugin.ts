@@ -83,7 +83,8 @@ export default definePlugin({
       return { allowed: true, by: 'person', scope: answer.allow, rules }
     }
 
-    ctx.sessions.define(ctx, ['approval/policy', 'approval/rule-added', 'approval/rule-revoked'])
+    ctx.sessions.define(ctx, ['approval/rule-added'])
+    ctx.sessions.define(ctx, ['approval/policy', 'approval/rule-revoked'], { standing: true })
     ctx.sessions.define(ctx, ['approval/decided'], { ignorable: true })
 
     ctx.on('tools/pre-execute', async ({ agent, tool, input }, next) => {

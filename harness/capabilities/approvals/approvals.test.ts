@@ -152,6 +152,20 @@ test('presets pair a mode with a policy, which subagents follow', async () => {
   await expect(client.call('permissions.set', { id: child.id, preset: 'full-access' })).rejects.toThrow('subagent')
 })
 
+test('a fork from an earlier point does not bring back rights that were taken away since', async () => {
+  const { ctx, newAgent } = await testHarness()
+  const agent = await newAgent()
+  ctx.sandbox.setMode(agent, 'danger-full-access')
+  const { length } = agent.session.events
+  ctx.sandbox.setMode(agent, 'read-only')
+  agent.session.append('approval/rule-revoked', { id: 'earlier' })
+  const session = ctx.sessions.fork(agent.id, length)
+  session.close()
+  const fork = await ctx.agents.resume(session.id)
+  expect(ctx.sandbox.mode(fork)).toBe('read-only')
+  expect(eventsOf(fork, 'approval/rule-revoked')).toEqual([{ id: 'earlier' }])
+})
+
 test('a forked subagent does not list the rules of its parent a second time', async () => {
   const { ctx, newAgent } = await testHarness()
   const parent = await newAgent()

@@ -16,7 +16,7 @@ export interface Outgoing {
 type Environment = Record<string, string | undefined>
 
 /** The proxy variables as Node reads them. A server on this computer is never reached through a proxy. */
-export function proxyEnvironment(env: Environment): Record<string, string> | undefined {
+function proxyEnvironment(env: Environment): Record<string, string> | undefined {
   const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()]
   const proxies = ['http_proxy', 'https_proxy'].flatMap((name) => {
     const proxy = (read(name) ?? read('all_proxy'))?.trim()

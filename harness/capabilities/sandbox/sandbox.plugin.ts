@@ -31,7 +31,8 @@ export default definePlugin({
     passEnv: z._default(z.array(z.string()), []),
   }),
   apply(ctx, config) {
-    ctx.sessions.define(ctx, ['sandbox/mode', 'sandbox/granted'])
+    ctx.sessions.define(ctx, ['sandbox/granted'])
+    ctx.sessions.define(ctx, ['sandbox/mode'], { standing: true })
     const policies = new Policies(ctx, config.hidden)
     let loaded: Confiner | undefined
     async function confiner(): Promise<Confiner> {

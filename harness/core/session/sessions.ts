@@ -41,7 +41,7 @@ export class Sessions {
   readonly #store: SessionStore
   readonly #scope: Scope
   readonly #links: SessionLinks
-  readonly #types = new Registry<{ ignorable: boolean }>('session event')
+  readonly #types = new Registry<{ ignorable: boolean; standing: boolean }>('session event')
   readonly #open = new Map<string, Session>()
   readonly #deleting = new Set<string>()
 
@@ -70,10 +70,11 @@ export class Sessions {
 
   /**
    * Announces event types, from a global plugin. Mark them `ignorable` only if a session is still right without them:
-   * a session with any other unknown type refuses to open.
+   * a session with any other unknown type refuses to open. Mark as `standing` the choices that going back in time must
+   * not undo, such as taking a right away: a fork gets those from after its cut too.
    */
-  define(ctx: Context, types: EventType[], { ignorable = false } = {}): (() => Promise<void>)[] {
-    return types.map((type) => this.#types.add(ctx, type, { ignorable }))
+  define(ctx: Context, types: EventType[], { ignorable = false, standing = false } = {}): (() => Promise<void>)[] {
+    return types.map((type) => this.#types.add(ctx, type, { ignorable, standing }))
   }
 
   /** The session, if this process has it open. */
@@ -146,7 +147,8 @@ export class Sessions {
    */
   fork(id: string, length = Infinity, changes: Partial<NewSession> = {}): Session {
     const header = this.header(id)
-    const events = this.read(id).slice(0, length)
+    const all = this.read(id)
+    const events = all.slice(0, length)
     const { calls } = events.reduce(openWork.apply, openWork.init(header))
     if (calls.values().some(({ parentId }) => !parentId)) {
       if (length === Infinity)
@@ -161,6 +163,7 @@ export class Sessions {
     const session = this.create({ cwd, preset, ...(worktree && { worktree }), ...changes }, events)
     endTurn(session, { outcome: 'forked' })
     session.append('session/forked', { from: id, ...(changes.parentId && { child: true }) })
+    for (const { type, data } of all.slice(length)) if (this.#types.get(type)?.standing) session.append(type, data)
     return session
   }
 
