@@ -11,6 +11,8 @@ export default defineConfig({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
+    // One file to start with: what lazy views share with it would otherwise be cut out into dozens.
+    rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] } } },
     // The largest is the icon set, which loads only for a plugin's UI.
     chunkSizeWarningLimit: 1000,
   },

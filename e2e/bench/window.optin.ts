@@ -147,6 +147,13 @@ test('the window, with long sessions and ten agents streaming', { timeout: 600_0
   figures['open a 20,000-line diff'] = await measure(page, clickUntil('.chat-line', 'value39'))
   figures['open 500 steps'] = await measure(page, clickUntil('[title=Medium]', 'at 500.'))
   figures['open 5,000 steps'] = await measure(page, clickUntil('[title=Long]', 'at 5000.'))
+  await page.keyboard.press('ControlOrMeta+F')
+  figures['find in 5,000 steps, 13 keys'] = await measure(page, async () => {
+    await page.keyboard.type('Long, at 123.', { delay: 50 })
+    await page.waitForFunction(`document.querySelector('[data-found]')?.textContent.includes('at 123.')`)
+  })
+  await page.keyboard.press('Escape')
+  await button(page, 'Latest').click()
   for (let agent = 1; agent <= 10; agent++) {
     await button(page, 'New agent').click()
     await send(page, agent === 10 ? 'Burst' : `Agent ${agent}`)

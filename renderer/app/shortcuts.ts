@@ -2,20 +2,12 @@ import { attempt } from '../ui/toast.tsx'
 import { entriesOf } from './feature.ts'
 
 export const IS_MAC = navigator.userAgent.includes('Mac')
-const MAC_SIGNS: Record<string, string> = {
-  Mod: '⌘',
-  Ctrl: '⌃',
-  Alt: '⌥',
-  Shift: '⇧',
-  Enter: '↩',
-  Tab: '⇥',
-  PageUp: '⇞',
-  PageDown: '⇟',
-}
+const MAC_SIGNS: Record<string, string> = { Mod: '⌘', Ctrl: '⌃', Alt: '⌥', Shift: '⇧', Enter: '↩', Tab: '⇥' }
 
 export function formatKeys(keys: string): string {
   return IS_MAC
     ? keys
+        .replace('Mod+Shift', 'Shift+Mod')
         .split('+')
         .map((key) => MAC_SIGNS[key] ?? key)
         .join('')
