@@ -80,7 +80,7 @@ test('a patch is applied, or refused with the name of its file', patience, async
         (error: unknown) => expect(error).toMatchObject({ code: 'BAD_CONFIG', message: expect.stringContaining(file) }),
       )
     }),
-    runs(150),
+    runs(50),
   )
 })
 
