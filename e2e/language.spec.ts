@@ -48,6 +48,10 @@ test('the window follows the system until a language is chosen, and the choice o
   await page.addInitScript(() => Object.defineProperty(navigator, 'languages', { value: ['zh-CN', 'en'] }))
   await page.reload()
   await expect(lang(page)).toHaveAttribute('lang', 'zh-CN')
+  if (app.electron) {
+    const menus = () => app.electron!.evaluate(({ Menu }) => Menu.getApplicationMenu()!.items.map(({ label }) => label))
+    await expect.poll(menus).toEqual(expect.arrayContaining(['文件', '智能体']))
+  }
   await button(page, '设置').click()
   await button(page, '窗口').click()
   await button(page, '语言: 跟随系统').click()
