@@ -23,6 +23,7 @@ export function importProblem(from: string, target: string): string | undefined 
   if (allowed && !allowed.test(target)) return `${layer} may not import this`
   if (/^renderer\/(app|ui)\//.test(from) && target.startsWith('renderer/features/'))
     return 'the frame imports no feature'
-  const isForeign = layer && capabilityOf(target) && capabilityOf(target) !== capabilityOf(from)
+  const isForeign =
+    layer && layer !== 'harness/hosts/' && capabilityOf(target) && capabilityOf(target) !== capabilityOf(from)
   return isForeign && /\.plugin(\.ts)?$|\/providers\//.test(target) ? 'import the interface, not a provider' : undefined
 }

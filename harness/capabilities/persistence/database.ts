@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs'
-import Sqlite, { type Database } from 'better-sqlite3'
+import Sqlite, { type Database, type Statement } from 'better-sqlite3'
 import { BridleError, describeError } from '#core/errors'
 
 const BUSY_MS = 5000
 const broken = new WeakSet<Database>()
+const prepared = new WeakMap<Database, Map<string, Statement>>()
 
 export const damaged = (file: string): BridleError =>
   new BridleError(
@@ -96,4 +97,10 @@ export function openDatabase(file: string, migrations: string[]): Database {
 /** Deleted rows are zeroed, but the write-ahead log still has them until it is emptied. */
 export function scrub(database: Database): void {
   database.pragma('wal_checkpoint(TRUNCATE)')
+}
+
+/** Prepares each text once for a connection: that costs more than running most of them. */
+export function statement(database: Database, sql: string): Statement {
+  const known = prepared.get(database) ?? prepared.set(database, new Map()).get(database)!
+  return known.get(sql) ?? known.set(sql, database.prepare(sql)).get(sql)!
 }

@@ -3,7 +3,7 @@ import type { Database, Statement } from 'better-sqlite3'
 import type { SessionEvent, SessionHeader } from '#core/session/events'
 import type { SessionQuery, SessionStore, StoreChange } from '#core/session/store'
 import type { SessionSummary } from '#core/session/summary'
-import { guarded, openDatabase, scrub } from './database.ts'
+import { guarded, openDatabase, scrub, statement } from './database.ts'
 import { eraseSession, reclaimSpace, rewriteSessions } from './erase.ts'
 import { attachmentsIn } from './jsonl-format.ts'
 import { WriterLock } from './writer-lock.ts'
@@ -57,7 +57,6 @@ const FILTERS = {
 export class SqliteStore implements SessionStore {
   readonly #database: Database
   readonly #lock: WriterLock
-  readonly #statements = new Map<string, Statement>()
   readonly #transaction: (work: () => void) => void
 
   constructor(home: string, file = path.join(home, 'sessions.db')) {
@@ -172,8 +171,7 @@ export class SqliteStore implements SessionStore {
   }
 
   #sql(source: string): Statement {
-    if (!this.#statements.has(source)) this.#statements.set(source, this.#database.prepare(source))
-    return this.#statements.get(source)!
+    return statement(this.#database, source)
   }
 
   #select<T>(source: string, ...parameters: unknown[]): T[] {

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type { Database } from 'better-sqlite3'
-import { guarded, openDatabase, scrub } from '#capabilities/persistence/database'
+import { guarded, openDatabase, scrub, statement } from '#capabilities/persistence/database'
 import { definePlugin } from '#core/kernel/plugin'
 import type { State } from './state.ts'
 
@@ -18,29 +18,27 @@ export default definePlugin({
     const state: State = {
       get: (key) =>
         run((database) => {
-          const json = database.prepare<[string], string>('SELECT json FROM state WHERE key = ?').pluck().get(key)
+          const json = statement(database, 'SELECT json FROM state WHERE key = ?').pluck().get(key) as
+            string | undefined
           return json === undefined ? undefined : (JSON.parse(json) as unknown)
         }),
       set: (key, value) =>
         run((database) => {
           const upsert = 'INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json'
-          if (value === undefined) database.prepare('DELETE FROM state WHERE key = ?').run(key)
-          else database.prepare(upsert).run(key, JSON.stringify(value))
+          if (value === undefined) statement(database, 'DELETE FROM state WHERE key = ?').run(key)
+          else statement(database, upsert).run(key, JSON.stringify(value))
         }),
       entries: (prefix) =>
-        run((database) =>
-          database
-            .prepare<[string], { key: string; json: string }>(
-              'SELECT * FROM state WHERE instr(key, ?) = 1 ORDER BY rowid',
-            )
-            .all(prefix)
-            .map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown]),
-        ),
+        run((database) => {
+          const query = 'SELECT * FROM state WHERE key >= @prefix AND key < @prefix || char(0x10ffff) ORDER BY rowid'
+          const rows = statement(database, query).all({ prefix }) as { key: string; json: string }[]
+          return rows.map(({ key, json }) => [key.slice(prefix.length), JSON.parse(json) as unknown])
+        }),
     }
     // Drafts and the like are kept under keys that name their session.
     ctx.on('session/deleted', (ids) =>
       run((database) => {
-        for (const id of ids) database.prepare('DELETE FROM state WHERE instr(key, ?)').run(id)
+        for (const id of ids) statement(database, 'DELETE FROM state WHERE instr(key, ?)').run(id)
         scrub(database.exec('VACUUM'))
       }),
     )

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import type { Database, Statement } from 'better-sqlite3'
-import { damaged, openDatabase, scrub } from '#capabilities/persistence/database'
+import { damaged, openDatabase, scrub, statement } from '#capabilities/persistence/database'
 import type { Version } from '../events.ts'
 import type { Limits } from '../results.ts'
 import { Packs, type Blob } from './packs.ts'
@@ -52,7 +52,6 @@ export function unpack({ hash, packed, data }: StoredBlob): Buffer | undefined {
 /** One project's contents by hash, the last state of its files, and which sessions need what. Processes share it. */
 export class Store {
   readonly #database: Database
-  readonly #statements = new Map<string, Statement>()
   readonly #packs: Packs
 
   constructor(file: string) {
@@ -61,8 +60,7 @@ export class Store {
   }
 
   #sql(text: string): Statement {
-    if (!this.#statements.has(text)) this.#statements.set(text, this.#database.prepare(text))
-    return this.#statements.get(text)!
+    return statement(this.#database, text)
   }
 
   together<T>(work: () => T): T {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Database, Statement } from 'better-sqlite3'
-import { openDatabase, scrub } from '#capabilities/persistence/database'
+import { openDatabase, scrub, statement } from '#capabilities/persistence/database'
 import type { SessionEvent } from '#core/session/events'
 import type { SessionStore, StoreChange } from '#core/session/store'
 import { indexedText } from '../text.ts'
@@ -39,7 +39,6 @@ function folderMark(cwd: string): string {
 export class TextIndex {
   readonly #database: Database
   readonly #store: SessionStore
-  readonly #statements = new Map<string, Statement>()
 
   constructor(file: string, store: SessionStore) {
     this.#database = openDatabase(file, MIGRATIONS)
@@ -140,7 +139,6 @@ export class TextIndex {
   }
 
   #sql(source: string): Statement {
-    if (!this.#statements.has(source)) this.#statements.set(source, this.#database.prepare(source))
-    return this.#statements.get(source)!
+    return statement(this.#database, source)
   }
 }
