@@ -21,6 +21,8 @@ const PACKAGES: SystemPackage[] = [
     neededFor: 'the tests of remote hosts',
     isPresent: () => process.platform === 'win32' || findSshd(),
   },
+  { name: 'procps', neededFor: 'the tests that look for leftover processes', isPresent: onLinux('ps') },
+  { name: 'openssl', neededFor: 'the test of certificates', isPresent: onLinux('openssl') },
   { name: 'git', neededFor: 'the tests in git repositories', isPresent: () => findOnPath('git') },
   { name: 'python3', neededFor: 'the Python runtime of Code Mode', isPresent: onLinux('python3') },
   {

@@ -8,6 +8,9 @@ import { DEFAULT_MODE, loggedMode } from './events.ts'
 import { hiddenPaths, Policies } from './policies.ts'
 import type { Sandbox } from './sandbox.ts'
 
+/** By then the request has left. */
+const WARM_UP_MS = 20
+
 const MODE_NOTES = {
   'read-only': 'The sandbox is now read-only: only $TMPDIR can be written, and there is no network.',
   'workspace-write':
@@ -84,6 +87,14 @@ export default definePlugin({
       if (mode !== DEFAULT_MODE) sandbox.setMode(agent, mode)
     })
     ctx.on('agent/status', (agent) => void (agent.busy || loaded?.dropSpare(agent)))
+    // The first policy takes milliseconds to make, which are better spent while the model is answering.
+    ctx.on('agent/pre-step', ({ agent, opensTurn }) => {
+      if (!opensTurn) return
+      setTimeout(() => {
+        // A broken sandbox.yml is reported by the call that needs it.
+        if (agent.busy) Promise.try(() => policies.policy(agent)).catch(() => {})
+      }, WARM_UP_MS).unref()
+    })
     ctx.on('agent/disposing', (agent) => loaded?.evict(agent))
     const { agents } = ctx
     ctx.effect(() => () => Promise.all(agents.list().map(async (agent) => loaded?.evict(agent))))

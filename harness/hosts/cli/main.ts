@@ -92,4 +92,9 @@ export async function main(args: string[]): Promise<void> {
     console.error(code === 'USAGE' ? message : `bridle: ${message} [${code}]`)
     return code === 'USAGE' ? 2 : 1
   })
+  // Left alone, Node would wait for V8's background compiling, and for any handle that a plugin has left open.
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+  )
+  process.exit()
 }
