@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { Running } from '#capabilities/subprocess/running'
 import type { OwnedProcess, Program } from '#capabilities/subprocess/subprocess'
 import type { Agent } from '#core/agent/agent'
@@ -112,6 +113,8 @@ export class Confiner {
   }
 
   async prewarm(agent: Agent, request: ConfinedRequest): Promise<void> {
+    // Forking holds this thread and a core for milliseconds, so the model's request leaves first.
+    await sleep(2)
     await ownTurn()
     if (!agent.busy || this.#ctx.get('world')) return
     const tenant = this.#tenant(agent)

@@ -1,5 +1,5 @@
 import path from 'node:path'
-import { setImmediate as nextTurn } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { FileChange } from '#capabilities/fs/fs'
 import type { Agent } from '#core/agent/agent'
 import { describeError } from '#core/errors'
@@ -156,7 +156,8 @@ export class Recorder {
       const made = { path: relative, before: old, after: (written = version(after)) }
       for (const { session } of owners) session.append('files/changed', { by: 'tool', callId, changes: [made] })
     })
-    this.inTurn(async () => written && nextTurn(written).then((as) => save(as, after))).catch(report)
+    // Saving may start the worker, which holds this thread for milliseconds, so the model's request leaves first.
+    this.inTurn(async () => written && sleep(2, written).then((as) => save(as, after))).catch(report)
     return done
   }
 
