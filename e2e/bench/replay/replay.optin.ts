@@ -10,7 +10,8 @@ const SIZES = [10_000, 100_000]
 const SEEKS = 30
 
 /** Runs in the page: does `act`, and resolves with the milliseconds until a frame in which `isDone` has been painted. */
-const timed = (act: string, isDone: string) => `new Promise((resolve) => {
+const timed = (act: string, isDone: string) => `new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error('Never came true: ' + ${JSON.stringify(isDone)})), 8000)
   const $ = (selector) => document.querySelector(selector)
   const inView = (text) => [...document.querySelectorAll('.chat-row')].some((row) =>
     row.textContent.includes(text) && getComputedStyle(row).visibility === 'visible' && row.getBoundingClientRect().top < innerHeight)
@@ -52,7 +53,7 @@ test('opening a long session, and seeking in it', { timeout: 900_000 }, async ()
     figures['open: the last reply is on screen'] = await run(`$('${row}').click()`, `inView('Step ${steps}:')`)
     figures['then: all of it has loaded'] = await run('', `$('aside[aria-busy=false]')`)
     figures['switch to Trajectory'] = await run(
-      `$('[aria-label=Views] :nth-child(2)').click()`,
+      `$('[aria-label=Views] > :nth-child(2)').click()`,
       `$('[data-lane] path') && $('[role=option]')`,
     )
 
