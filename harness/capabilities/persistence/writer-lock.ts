@@ -4,8 +4,8 @@ import Sqlite, { type Database } from 'better-sqlite3'
 import { describeError } from '#core/errors'
 
 /** Holds `file` until the result is closed or the process ends. Throws `SQLITE_BUSY` if another holds it. */
-export function lock(file: string): Database {
-  const database = new Sqlite(file, { timeout: 0 })
+export function lock(file: string, waitMs = 0): Database {
+  const database = new Sqlite(file, { timeout: waitMs })
   try {
     return database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE')
   } catch (error) {

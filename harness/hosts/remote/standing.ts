@@ -19,6 +19,7 @@ import { GREETING, parseGreeting } from './greeting.ts'
 const MAX_SOCKET_PATH = 103
 const START_MS = 45_000
 const POLL_MS = 25
+const LOCK_WAIT_MS = 200
 
 /** In Bridle's home, which every sandbox hides. */
 const folder = path.join(bridleHome(process.env), 'remote')
@@ -56,7 +57,8 @@ export async function serve(boot: Boot): Promise<number> {
   prepareFolder()
   let held: ReturnType<typeof lock>
   try {
-    held = lock(path.join(folder, 'lock'))
+    // Without a wait, two that start together can each turn the other away.
+    held = lock(path.join(folder, 'lock'), LOCK_WAIT_MS)
   } catch (error) {
     if (describeError(error).code !== 'SQLITE_BUSY') throw error
     console.error('Bridle is already running for remote windows.')
