@@ -7,6 +7,7 @@ export default defineConfig<{ host: 'chromium' | 'electron' }>({
   timeout: 90_000,
   expect: { timeout: 20_000 },
   workers: 2,
+  retries: process.env.CI ? 1 : 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [

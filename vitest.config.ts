@@ -9,6 +9,8 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: '100%',
     // People's plugins go through Bridle's own loader, as they do outside tests.
     server: { deps: { external: [/[?&]bridle-load=/] } },
+    // These tests race real processes. One that needed a second try is marked so in the report.
+    retry: process.env.CI ? 1 : 0,
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

@@ -180,6 +180,8 @@ test(
     git('init', '-q')
     git('add', '.')
     git('commit', '-qm', 'Start')
+    // A real model's answer outlasts the scan. Commands with no scan between them are recorded as one change.
+    ctx.on('agent/pre-step', () => ctx.checkpoints.settled(cwd))
     const agent = await newAgent()
     await ask(agent)
     await ctx.checkpoints.settled(cwd)
